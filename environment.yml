@@ -18,6 +18,7 @@ dependencies:
   - fmt >=11
   - cli11 >=2.4
   - openssl 3.*
+  - libutf8proc >=2.11
   - gtest
   - gmock
   # The fixture linker and the judges

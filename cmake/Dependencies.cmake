@@ -2,6 +2,7 @@ find_package(Boost 1.83 CONFIG REQUIRED COMPONENTS filesystem json)
 find_package(fmt 10 CONFIG REQUIRED)
 find_package(LIEF CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(utf8proc CONFIG REQUIRED)
 
 set(RPATHFIX_FMT fmt::fmt)
 if(RPATHFIX_HEADER_ONLY_FMT)

@@ -29,8 +29,9 @@ std::vector<Environment> environments(const Options& options) {
   const auto active = conda::active_environment(machine.disk(), machine.variables());
   std::vector<Environment> found;
   for (const std::string& prefix : conda::find_environments(machine.disk(), machine.variables(), hints)) {
+    const bool is_active = active && machine.disk().same_folder(*active, prefix);
     found.push_back(detail::Access::make<Environment>(
-        {.prefix = prefix, .name = machine.environment(prefix).name(), .active = active == prefix}));
+        {.prefix = prefix, .name = machine.environment(prefix).name(), .active = is_active}));
   }
   return found;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/folding.h"
 #include "base/text.h"
 
 namespace rpathfix::path {
@@ -59,6 +60,16 @@ std::string relative(std::string_view path, std::string_view folder) {
   std::vector<std::string_view> way(from.end() - from_rest, "..");
   way.insert(way.end(), to_rest, to.end());
   return text::join(way, "/");
+}
+
+std::optional<std::string_view> before_tail(std::string_view path, std::string_view tail) {
+  std::string_view folder = path;
+  for (auto names = std::ranges::count(tail, '/') + 1; names > 0; --names) {
+    const std::size_t slash = folder.rfind('/');
+    if (slash == std::string_view::npos) return std::nullopt;
+    folder = folder.substr(0, slash);
+  }
+  return text::equal_folded(path.substr(folder.size() + 1), tail) ? std::optional(folder) : std::nullopt;
 }
 
 bool is_contained(std::string_view relative_path) {

@@ -35,6 +35,10 @@ std::optional<std::string_view> below(std::string_view path, std::string_view fo
 /// The way from `folder` to `path`, such as "../lib", or "" when they are equal. Both must be absolute and normal.
 std::string relative(std::string_view path, std::string_view folder);
 
+/// What comes before the last names of `path`, if those are `tail` as a Mac's disk compares them: "/env/lib" for
+/// "/env/lib/a/B" and "a/b".
+std::optional<std::string_view> before_tail(std::string_view path, std::string_view tail);
+
 /// Whether a path from a record or a journal stays below its folder: relative, and free of ".." and NUL.
 bool is_contained(std::string_view relative_path);
 

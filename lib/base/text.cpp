@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <algorithm>
 #include <charconv>
 
 namespace rpathfix::text {
@@ -9,17 +8,6 @@ std::string lower(std::string_view text) {
   std::string lowered(text);
   for (char& c : lowered) c = lower(c);
   return lowered;
-}
-
-int compare_folded(std::string_view a, std::string_view b) {
-  const std::size_t shared = std::min(a.size(), b.size());
-  for (std::size_t i = 0; i < shared; ++i) {
-    if (a[i] == b[i]) continue;
-    const int difference = static_cast<unsigned char>(lower(a[i])) - static_cast<unsigned char>(lower(b[i]));
-    if (difference != 0) return difference;
-  }
-  if (a.size() == b.size()) return 0;
-  return a.size() < b.size() ? -1 : 1;
 }
 
 std::string_view trim(std::string_view text) {

@@ -12,17 +12,12 @@ inline bool contains(std::string_view text, std::string_view part) { return text
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+inline bool is_ascii(char c) { return (c & 0x80) == 0; }
+
 inline char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 /// ASCII letters in lower case; other bytes are kept.
 std::string lower(std::string_view text);
-
-/// Orders two names without regard to ASCII case. Negative, zero or positive.
-int compare_folded(std::string_view a, std::string_view b);
-
-inline bool equal_folded(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && compare_folded(a, b) == 0;
-}
 
 /// Without leading and trailing ASCII white space.
 std::string_view trim(std::string_view text);

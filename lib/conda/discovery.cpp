@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/fail.h"
+#include "base/folding.h"
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -110,8 +111,10 @@ std::optional<std::string> active_environment(const fs::Disk& disk, const Variab
   std::erase_if(active, [&](const std::string& prefix) { return !is_environment(disk, prefix); });
   if (active.empty()) return std::nullopt;
   for (const std::string& bin : folders_in_variable(variables, "PATH")) {
-    const std::string_view prefix = path::parent(disk.resolve(bin).path);
-    if (is_one_of(prefix, active)) return std::string(prefix);
+    const std::string above(path::parent(disk.resolve(bin).path));
+    for (const std::string& prefix : active) {
+      if (disk.same_folder(prefix, above)) return prefix;
+    }
   }
   return active.front();
 }

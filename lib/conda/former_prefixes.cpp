@@ -76,7 +76,7 @@ std::vector<std::string> find_former_prefixes(const fs::Disk& disk, const std::s
   std::vector<std::pair<std::string, std::size_t>> ranking(votes.begin(), votes.end());
   std::ranges::stable_sort(ranking, [](const auto& a, const auto& b) { return a.second > b.second; });
 
-  const auto is_here = [&](const std::string& folder) { return disk.resolve(folder).path == prefix; };
+  const auto is_here = [&](const std::string& folder) { return disk.same_folder(folder, prefix); };
   std::size_t votes_for_here = 0;
   for (const auto& [folder, count] : ranking) votes_for_here += is_here(folder) ? count : 0;
 

@@ -64,7 +64,7 @@ std::vector<Kernel> kernels_running(const fs::Disk& disk, const Variables& varia
   std::vector<Kernel> running;
   std::set<std::string> names;
   for (Kernel& kernel : find_kernels(disk, variables, {prefix})) {
-    if (kernel.prefix.empty() || kernel.prefix != disk.resolve(prefix).path) continue;
+    if (!disk.same_folder(kernel.prefix, prefix)) continue;
     if (names.insert(kernel.name).second) running.push_back(std::move(kernel));
   }
   return running;

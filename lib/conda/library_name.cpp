@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/folding.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "conda/reading.h"

@@ -12,6 +12,7 @@
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/folding.h"
 #include "base/lists.h"
 #include "base/memo.h"
 #include "base/path.h"

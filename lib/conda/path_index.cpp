@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/folding.h"
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -10,10 +11,15 @@ namespace rpathfix::conda {
 namespace {
 
 /// FNV-1a of the text in lower case.
-std::uint32_t folded_hash(std::string_view text) {
+std::uint32_t lower_hash(std::string_view text) {
   std::uint32_t hash = 2166136261U;
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(text::lower(c))) * 16777619U;
   return hash;
+}
+
+/// Every recorded path comes through here, so an ASCII one is not copied.
+std::uint32_t folded_hash(std::string_view text) {
+  return std::ranges::all_of(text, text::is_ascii) ? lower_hash(text) : lower_hash(text::folded(text));
 }
 
 bool folded_before(std::string_view a, std::string_view b) { return text::compare_folded(a, b) < 0; }

@@ -29,10 +29,12 @@ std::vector<std::string> paths_in(const fs::Disk& disk, const std::string& folde
 
 std::vector<std::string> real_folders(const fs::Disk& disk, const std::vector<std::string>& paths) {
   std::vector<std::string> folders;
-  std::unordered_set<std::string_view> seen;
+  std::unordered_set<fs::FileId, fs::FileIdHash> seen;
   for (const std::string& path : paths) {
     const fs::Resolved& real = disk.resolve(path);
-    if (real.is_folder() && seen.insert(real.path).second) folders.push_back(real.path);
+    if (!real.is_folder()) continue;
+    const fs::OrErrno<fs::Stat>& found = disk.stat(real.path);
+    if (found && seen.insert(found.value.id).second) folders.push_back(real.path);
   }
   return folders;
 }

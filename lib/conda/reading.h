@@ -22,7 +22,7 @@ Json read_json(const fs::Disk& disk, const std::string& path);
 /// The paths in `folder` whose names end in `suffix`, in byte order, without hidden ones such as AppleDouble files.
 std::vector<std::string> paths_in(const fs::Disk& disk, const std::string& folder, std::string_view suffix = {});
 
-/// The real paths of those that are folders, each once, in the order given.
+/// The real paths of those that are folders, in the order given. Of several paths to one folder, the first counts.
 std::vector<std::string> real_folders(const fs::Disk& disk, const std::vector<std::string>& paths);
 
 /// The lines of a text, for one range-based loop. They are found as they are needed, since a list of them could take

@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include "base/escape.h"
+#include "base/folding.h"
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -31,11 +32,11 @@ using paste::LoaderError;
 /// What an error and a fault have in common when they are the same failure.
 std::string subject_of(const LoaderError& error) {
   if (!error.symbol.empty()) return error.symbol;
-  return text::lower(path::leaf(error.library.empty() ? error.dlopen : error.library));
+  return text::folded(path::leaf(error.library.empty() ? error.dlopen : error.library));
 }
 
 std::string subject_of(const Fault& fault) {
-  return fault.is_symbol() ? fault.symbol : text::lower(path::leaf(fault.load_path));
+  return fault.is_symbol() ? fault.symbol : text::folded(path::leaf(fault.load_path));
 }
 
 /// The errors whose files lie in one scene.
@@ -256,10 +257,11 @@ class Explainer {
 
   std::optional<Finding> other_env(const Scene& scene, const Root& root) const {
     const std::string_view rule = rules::other_env::rule.name;
-    if (active_.empty() || scene.loose() || scene.prefix() == active_ || is_ignored(rule)) return std::nullopt;
+    const auto is_here = [&](const std::string& prefix) { return scene.disk().same_folder(prefix, scene.prefix()); };
+    if (active_.empty() || scene.loose() || is_here(active_) || is_ignored(rule)) return std::nullopt;
     const std::optional<conda::Venv>& venv = machine_.environment(active_).venv();
     const bool is_shared = venv && (venv->system_site_packages || !text::contains(root.path, "/site-packages/"));
-    if (is_shared && venv->base_prefix == scene.prefix()) return std::nullopt;
+    if (is_shared && is_here(venv->base_prefix)) return std::nullopt;
     return Finding{.rule = rule, .severity = Severity::warning, .paths = {scene.prefix()}, .detail = active_};
   }
 

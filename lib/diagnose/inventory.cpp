@@ -5,9 +5,9 @@
 #include <iterator>
 #include <utility>
 
+#include "base/folding.h"
 #include "base/parallel.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "conda/library_name.h"
 
 namespace rpathfix::diagnose {
@@ -36,7 +36,7 @@ bool is_clients_own(std::string_view folder) {
          folder == "__clobbers__" || folder == ".rpathfix";
 }
 
-std::string folded_stem(std::string_view name) { return text::lower(conda::LibraryName::of(name).stem); }
+std::string folded_stem(std::string_view name) { return text::folded(conda::LibraryName::of(name).stem); }
 
 /// What one folder adds to an inventory.
 struct Contents {

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/folding.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "conda/library_name.h"
@@ -16,11 +17,6 @@ namespace {
 void drop_aliases(const fs::Disk& disk, std::vector<std::string>& paths) {
   std::set<std::string> seen;
   std::erase_if(paths, [&](const std::string& path) { return !seen.insert(disk.resolve(path).path).second; });
-}
-
-bool ends_with_name(std::string_view path, std::string_view name) {
-  return path.size() > name.size() && path[path.size() - name.size() - 1] == '/' &&
-         text::equal_folded(path.substr(path.size() - name.size()), name);
 }
 
 /// The top-level folder of the wheel that keeps this path to itself, as "sklearn" does sklearn/.dylibs; else "".
@@ -37,7 +33,7 @@ std::vector<std::string> copies_of(const Scene& scene, const Fault& fault, bool 
   const std::string from = fault.requester.empty() ? lib : std::string(path::parent(fault.requester));
   std::vector<std::tuple<bool, std::ptrdiff_t, std::string>> ranked;
   for (const std::string& path : scene.inventory().with_stem_of(path::leaf(name))) {
-    if (!ends_with_name(path, name)) continue;
+    if (!path::before_tail(path, name)) continue;
     const std::string_view vendor = vendor_of(path);
     const bool is_ours =
         fault.requester.starts_with(vendor) && fault.requester.find_first_of("/.", vendor.size()) == vendor.size();
@@ -117,13 +113,13 @@ std::vector<std::string> in_other_environments(const Scene& scene, const Fault& 
 
 std::vector<std::string> same_stem_beside(const fs::Disk& disk, const std::string& neighbour, std::string_view name) {
   const std::string folder(path::parent(neighbour));
-  const std::string stem = conda::LibraryName::of(name).stem;
-  // Listings are sorted without regard to case, so the names with one stem lie together.
+  const std::string stem = text::folded(conda::LibraryName::of(name).stem);
+  // Listings are sorted by folded name, so the names with one stem lie together.
   const std::vector<fs::Entry>& entries = disk.list(folder);
   const auto before = [&](const fs::Entry& entry) { return text::compare_folded(entry.name, stem) < 0; };
   std::vector<std::string> paths;
   for (auto entry = std::ranges::partition_point(entries, before); entry != entries.end(); ++entry) {
-    if (!text::equal_folded(std::string_view(entry->name).substr(0, stem.size()), stem)) break;
+    if (!text::folded(entry->name).starts_with(stem)) break;
     if (text::equal_folded(conda::LibraryName::of(entry->name).stem, stem)) {
       paths.push_back(path::join(folder, entry->name));
     }

@@ -42,7 +42,7 @@ const std::vector<std::string>& Scene::neighbours() const {
   return neighbours_.get([&] {
     std::vector<std::string> prefixes =
         conda::find_environments(disk(), machine_->variables(), {.cwd = settings_.cwd, .prefix = prefix()});
-    std::erase(prefixes, prefix());
+    std::erase_if(prefixes, [&](const std::string& other) { return disk().same_folder(other, prefix()); });
     return prefixes;
   });
 }

@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/folding.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -128,13 +129,13 @@ class Surveyor {
     std::unordered_set<std::string> named;
     for (std::size_t i = 0; tops && i < libraries_.size(); ++i) {
       for (const macho::Slice& slice : scene_.machine().store().get(scene_.disk(), libraries_[i].path).image().slices) {
-        for (const macho::Dependency& need : slice.dependencies) named.insert(text::lower(path::leaf(need.load_path)));
+        for (const macho::Dependency& need : slice.dependencies) named.insert(text::folded(path::leaf(need.load_path)));
       }
     }
     std::vector<Root> taken;
     std::vector<Root> left;
     for (Root& root : libraries_) {
-      (named.contains(text::lower(path::leaf(root.path))) ? left : taken).push_back(std::move(root));
+      (named.contains(text::folded(path::leaf(root.path))) ? left : taken).push_back(std::move(root));
     }
     libraries_ = std::move(left);
     return taken;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/folding.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -75,8 +76,8 @@ Resolved Disk::walk(std::string_view path, bool follow_last) const {
     if (!entry) return stop(entry.error);
     std::string child = path::join(at.path, entry.value.name);
     if (entry.value.type != FileType::link || (rest.empty() && !follow_last)) {
-      at.path = std::move(child);
       at.type = entry.value.type;
+      at.path = at.type == FileType::folder ? through_firmlink(std::move(child)) : std::move(child);
       continue;
     }
 
@@ -90,6 +91,26 @@ Resolved Disk::walk(std::string_view path, bool follow_last) const {
   return at;
 }
 
+/// A firmlink looks like a folder, so only identity shows that /System/Volumes/Data/Users is /Users. The kernel gives
+/// dyld the short name.
+std::string Disk::through_firmlink(std::string real_folder) const {
+  const std::optional<std::string_view> rest = path::below(real_folder, "/System/Volumes/Data");
+  if (!rest) return real_folder;
+  std::string at_root = "/";
+  for (const std::string_view name : path::components(*rest)) {
+    at_root = path::join(at_root, name);
+    if (stat(at_root).value.type != FileType::folder) return real_folder;
+  }
+  return stat(at_root).value.id == stat(real_folder).value.id ? at_root : real_folder;
+}
+
+bool Disk::same_folder(const std::string& a, const std::string& b) const {
+  const Resolved& first = resolve(a);
+  const Resolved& second = resolve(b);
+  if (!first.is_folder() || !second.is_folder()) return false;
+  return first.path == second.path || (stat(first.path) && stat(first.path).value.id == stat(second.path).value.id);
+}
+
 OrErrno<Entry> Disk::find(const std::string& real_folder, std::string_view name) const {
   const OrErrno<std::vector<Entry>>& listing = entries(real_folder);
   const auto before = [](std::string_view a, std::string_view b) { return text::compare_folded(a, b) < 0; };
@@ -98,8 +119,8 @@ OrErrno<Entry> Disk::find(const std::string& real_folder, std::string_view name)
     const auto exact = std::ranges::find(alike, name, &Entry::name);
     return {exact == alike.end() ? alike.front() : *exact};
   }
-  // A folder may be searchable though it cannot be listed, and only the disk knows how it folds other alphabets.
-  if (listing && std::ranges::all_of(name, [](char c) { return (c & 0x80) == 0; })) return {.error = ENOENT};
+  if (listing) return {.error = ENOENT};
+  // A folder may be searchable though it cannot be listed.
   const OrErrno<Stat>& found = stat(path::join(real_folder, name));
   return {{std::string(name), found.value.type}, found.error};
 }

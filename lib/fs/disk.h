@@ -27,9 +27,9 @@ struct Resolved {
   bool is_folder() const { return error == 0 && type == FileType::folder; }
 };
 
-/// A Mac's disk as its kernel sees it: links are followed without leaving the view, ".." is taken after them, and
-/// names match without regard to case. Listings and lookups are remembered, so this is a snapshot: make a new one
-/// to see changes. Threads may share it.
+/// A Mac's disk as its kernel sees it: links and firmlinks are followed without leaving the view, ".." is taken after
+/// them, and names match as text::folded() has it. Listings and lookups are remembered, so this is a snapshot: make a
+/// new one to see changes. Threads may share it.
 class Disk {
  public:
   explicit Disk(std::shared_ptr<const FileView> view);
@@ -41,7 +41,10 @@ class Disk {
   /// The same, but a link in the last name is the result.
   Resolved resolve_parent(const std::string& path) const;
 
-  /// The entries of a real folder, sorted without regard to case.
+  /// Whether two paths lead to one folder. It may have two real paths, as when it is mounted twice.
+  bool same_folder(const std::string& a, const std::string& b) const;
+
+  /// The entries of a real folder, sorted by folded name.
   const OrErrno<std::vector<Entry>>& entries(const std::string& real_folder) const;
   /// The entries of any folder; none if it cannot be listed.
   const std::vector<Entry>& list(const std::string& folder) const;
@@ -60,6 +63,7 @@ class Disk {
 
  private:
   Resolved walk(std::string_view path, bool follow_last) const;
+  std::string through_firmlink(std::string real_folder) const;
   OrErrno<Entry> find(const std::string& real_folder, std::string_view name) const;
 
   std::shared_ptr<const FileView> view_;

@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "base/fail.h"
+#include "base/folding.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -80,7 +81,7 @@ bool Prefix::is_reserved(std::string_view relative) const {
 }
 
 bool Prefix::is_foreign(std::string_view relative) const {
-  const std::string folded = text::lower(relative) + "/";
+  const std::string folded = text::folded(relative) + "/";
   for (const std::string_view marker : foreign_markers) {
     // A repair that made a marker could not be undone.
     if (text::contains(folded, fmt::format("/{}/", marker))) return true;

@@ -8,6 +8,7 @@
 
 #include "base/escape.h"
 #include "base/fail.h"
+#include "base/folding.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -147,7 +148,7 @@ std::optional<std::string> flaw_in(const Record& record) {
   std::unordered_set<std::string> taken;
   for (const std::string& folder : record.folders) {
     if (!is_plain_path(folder)) return not_plain(folder);
-    taken.insert(text::lower(folder));
+    taken.insert(text::folded(folder));
   }
   for (const Record::Entry& change : record.changes) {
     const bool is_new = change.before.kind == Kind::absent;
@@ -156,7 +157,8 @@ std::optional<std::string> flaw_in(const Record& record) {
       return change.path + " is not described as a file or a link";
     }
     // Two files that exist are two files, but two new names may turn out to be one on a Mac's disk.
-    if (!taken.insert(is_new ? text::lower(change.path) : change.path).second) return change.path + " is changed twice";
+    if (!taken.insert(is_new ? text::folded(change.path) : change.path).second)
+      return change.path + " is changed twice";
   }
   return std::nullopt;
 }

@@ -26,9 +26,7 @@ constexpr std::string_view at_rpath = "@rpath/";
 /// The folder that would make an @rpath name lead to the library, or "".
 std::string rpath_folder(std::string_view load_path, std::string_view library) {
   if (!load_path.starts_with(at_rpath)) return {};
-  const std::string_view tail = load_path.substr(at_rpath.size() - 1);
-  const std::size_t size = library.size() - std::min(library.size(), tail.size());
-  return std::string(text::equal_folded(library.substr(size), tail) ? library.substr(0, size) : "");
+  return std::string(path::before_tail(library, load_path.substr(at_rpath.size())).value_or(""));
 }
 
 /// Rpaths to folders that this Mac does not have, the longest first. One inside the environment may yet come with a

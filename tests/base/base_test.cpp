@@ -5,6 +5,7 @@
 #include "base/byte_reader.h"
 #include "base/digest.h"
 #include "base/escape.h"
+#include "base/folding.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/source.h"
@@ -23,6 +24,32 @@ TEST(Path, ASiblingWithALongerNameIsNotWithin) {
   EXPECT_TRUE(path::is_within("/env/lib", "/env"));
   EXPECT_TRUE(path::is_within("/env", "/"));
   EXPECT_FALSE(path::is_within("/env2/lib", "/env"));
+}
+
+TEST(Path, ATailIsWholeNamesInAnySpelling) {
+  EXPECT_EQ(path::before_tail("/env/lib/Caf\u00e9/a", "cafe\u0301/A"), "/env/lib");
+  EXPECT_EQ(path::before_tail("/env/lib/xa", "a"), std::nullopt);
+  EXPECT_EQ(path::before_tail("a", "a"), std::nullopt);
+}
+
+TEST(Folding, IgnoresCaseAndCompositionAndNothingElse) {
+  EXPECT_TRUE(text::equal_folded("Caf\u00e9", "cafe\u0301"));
+  EXPECT_TRUE(text::equal_folded("\u00c9t\u00e9", "\u00e9t\u00c9"));
+  EXPECT_TRUE(text::equal_folded("\ud55c", "\u1112\u1161\u11ab"));
+  EXPECT_TRUE(text::equal_folded("A\xff", "a\xff"));
+  EXPECT_FALSE(text::equal_folded("cafe", "caf\u00e9"));
+  EXPECT_FALSE(text::equal_folded("x\u00b2", "x2"));
+  EXPECT_FALSE(text::equal_folded("a\xff", "a\xfe"));
+}
+
+TEST(Folding, OrdersNamesAsTheirFoldedForms) {
+  const std::vector<std::string> names = {"",  "e",      "E\u0301", "\u00e9a", "\u00c9b", "eb",         "f",
+                                          "_", "\u212a", "k",       "e\xff",   "\xc3",    "\u00c9\xff", "\u00df"};
+  for (const std::string& a : names) {
+    for (const std::string& b : names) {
+      EXPECT_EQ(text::compare_folded(a, b) <=> 0, text::folded(a) <=> text::folded(b)) << a << " " << b;
+    }
+  }
 }
 
 TEST(Path, FindsTheWayBetweenFolders) {

@@ -2,6 +2,7 @@
 
 #include "conda/fixture.h"
 #include "conda/kernels.h"
+#include "fs/mounted_view.h"
 #include "rpathfix/error.h"
 
 namespace rpathfix::conda {
@@ -54,6 +55,16 @@ TEST_F(DiscoveryTest, FindsTheSiblingsOfAHintButKeepsOutOfTheUsersDocuments) {
   find_environments(disk(), variables, {.prefix = make_environment(home_folder + "/e")});
   find_environments(disk(), {}, {.prefix = base});
   EXPECT_THAT(log.listed, testing::Not(testing::Contains(documents)));
+}
+
+TEST_F(DiscoveryTest, OneFolderIsOneEnvironmentHoweverItIsSpelt) {
+  const std::string cafe = make_environment("/work/Caf\u00e9");
+  mac.write(home_folder + "/.conda/environments.txt", cafe + "\n/work/cafe\u0301\n/mnt/CAF\u00c9\n");
+  const fs::Disk twice(std::make_shared<test::MountedView>(disk().view(), "/work", mac.folder("/mnt")));
+  EXPECT_THAT(find_environments(twice, variables), ElementsAre(base, cafe));
+  EXPECT_EQ(environment_named(twice, variables, "CAFE\u0301"), cafe);
+  EXPECT_TRUE(twice.same_folder(cafe, "/mnt/caf\u00e9"));
+  EXPECT_FALSE(twice.same_folder(cafe, base));
 }
 
 TEST_F(DiscoveryTest, AmongNamesakesTheInstallationInUseWins) {

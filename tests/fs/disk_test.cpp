@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "fs/disk_view.h"
+#include "fs/mounted_view.h"
 #include "fs/overlay_view.h"
 #include "rpathfix/error.h"
 #include "support/scratch.h"
@@ -20,6 +21,27 @@ class DiskTest : public testing::Test {
 TEST_F(DiskTest, NamesMatchWithoutRegardToCase) {
   mac.write("/App/libFoo.dylib", "");
   EXPECT_EQ(disk.resolve("/app/LIBFOO.dylib").path, "/App/libFoo.dylib");
+}
+
+TEST_F(DiskTest, NamesMatchInEverySpellingThatAPFSAccepts) {
+  const std::string file = mac.write("/Caf\u00e9/\u00e9t\u00e9", "");
+  EXPECT_EQ(disk.resolve("/CAFE\u0301/\u00c9te\u0301").path, file);
+  EXPECT_EQ(disk.resolve("/Cafe").error, ENOENT);
+}
+
+TEST_F(DiskTest, AFirmlinkedFolderHasItsShortName) {
+  const std::string data = "/System/Volumes/Data";
+  mac.write("/usr/local/lib/a", "");
+  mac.write(data + "/usr/other", "");
+  const Disk joined(std::make_shared<test::MountedView>(disk.view(), "/usr/local", mac.folder(data + "/usr/local")));
+  EXPECT_EQ(joined.resolve(data + "/usr/local/lib/a").path, "/usr/local/lib/a");
+  EXPECT_EQ(joined.resolve(data + "/usr/other").path, data + "/usr/other");
+}
+
+TEST_F(DiskTest, ALinkIntoTheDataVolumeIsNoFirmlink) {
+  const std::string folder = mac.folder("/System/Volumes/Data/home/a");
+  mac.symlink("/home", "System/Volumes/Data/home");
+  EXPECT_EQ(disk.resolve("/home/a").path, folder);
 }
 
 TEST_F(DiskTest, DotDotIsTakenAfterALink) {

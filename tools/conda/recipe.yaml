@@ -29,6 +29,7 @@ requirements:
     - fmt >=11
     - libboost-devel >=1.86
     - liblief 0.17.*
+    - libutf8proc >=2.11
     - if: linux
       then: openssl 3.*
   ignore_run_exports:

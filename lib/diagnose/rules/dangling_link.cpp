@@ -1,5 +1,6 @@
 #include <cerrno>
 
+#include "base/folding.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "diagnose/namesakes.h"
@@ -14,7 +15,7 @@ std::optional<Cause> claim(const Inquiry& inquiry, const Fault& fault) {
   if (!obstacle || obstacle->kind != Obstacle::Kind::dangling_link) return std::nullopt;
   // Several aliases often lose one library together.
   return Cause{obstacle->path,
-               {obstacle->path, text::lower(path::normalize(inquiry.scene().disk().resolve(obstacle->path).path))}};
+               {obstacle->path, text::folded(path::normalize(inquiry.scene().disk().resolve(obstacle->path).path))}};
 }
 
 /// Says what became of the package that the dead target came with.

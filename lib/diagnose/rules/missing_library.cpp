@@ -1,5 +1,5 @@
+#include "base/folding.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "conda/providers.h"
 #include "diagnose/namesakes.h"
 #include "diagnose/rule.h"
@@ -11,7 +11,7 @@ namespace {
 
 std::optional<Cause> claim(const Inquiry& /*inquiry*/, const Fault& fault) {
   Cause cause{fault.requester.empty() ? fault.load_path : fault.requester,
-              {text::lower(library_name(fault.load_path))}};
+              {text::folded(library_name(fault.load_path))}};
   // libssl and libcrypto go missing together.
   const std::optional<conda::Provider> provider = conda::known_provider(path::leaf(fault.load_path));
   if (provider && !dyld::is_system_path(fault.load_path)) cause.keys.push_back("package " + provider->package);

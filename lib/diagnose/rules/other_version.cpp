@@ -1,5 +1,5 @@
+#include "base/folding.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "diagnose/namesakes.h"
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
@@ -11,7 +11,7 @@ std::optional<Cause> claim(const Inquiry& inquiry, const Fault& fault) {
   const std::vector<std::string> others = other_versions(inquiry.scene(), fault);
   if (others.empty()) return std::nullopt;
   return Cause{fault.requester.empty() ? fault.load_path : fault.requester,
-               {text::lower(path::leaf(fault.load_path)), inquiry.package_key(others.front())},
+               {text::folded(path::leaf(fault.load_path)), inquiry.package_key(others.front())},
                others.front()};
 }
 
