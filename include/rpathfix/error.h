@@ -30,7 +30,7 @@ class RPATHFIX_API Error : public std::runtime_error {
   /// | no-room         | An edit does not fit in the header padding                          |
   /// | frozen          | The environment is marked frozen                                    |
   /// | locked          | Another program is changing the environment                         |
-  /// | changed         | A file is no longer as the plan or the journal recorded it          |
+  /// | changed         | A file is no longer as it was read, planned or left by a repair     |
   /// | cancelled       | The progress callback asked to stop                                 |
   /// | half-applied    | A repair was interrupted; undo() reverses it                        |
   ///

@@ -28,4 +28,10 @@ template <typename... Args>
   throw Error(code, fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// For a handler that takes an Error for a fact about a file, such as damage. A read that failed, or that met another
+/// file than before, tells nothing about the file: the job cannot be done.
+inline void rethrow_if_read_failed(const Error& error) {
+  if (error.code() == errc::io || error.code() == errc::changed) throw error;
+}
+
 }  // namespace rpathfix

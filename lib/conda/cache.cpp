@@ -78,7 +78,7 @@ SourcePtr verified_content(const SourcePtr& cached, const RecordedFile& recorded
   } else if (sha256_hex(*cached) == expected) {
     return installed();
   }
-  fail(errc::changed, "the cached copy does not match the package's record either");
+  fail(errc::malformed, "the cached copy does not match the package's record either");
 }
 
 }  // namespace
@@ -139,6 +139,7 @@ Restored Cache::restore(const Owner& owner) const {
     try {
       return restore_from(folder, owner.file);
     } catch (const Error& error) {
+      rethrow_if_read_failed(error);
       if (refusal.empty()) refusal = error.what();
     }
   }
@@ -158,14 +159,15 @@ Restored Cache::restore_from(const std::string& folder, const RecordedFile& reco
   const bool is_link = cached.type == fs::FileType::link;
   const bool wants_link = recorded.type == RecordedFile::Type::link || listed->type == RecordedFile::Type::link ||
                           (is_link && recorded.expected_sha256().empty() && listed->sha256.empty());
-  if (wants_link != is_link) fail(errc::changed, "the cached copy is not the kind of file that was recorded");
+  if (wants_link != is_link) fail(errc::malformed, "the cached copy is not the kind of file that was recorded");
 
   Restored restored{.cached_path = cached.path};
   if (is_link) {
     restored.link_target = disk.link_target(cached.path);
-    if (restored.link_target.empty()) fail(errc::io, "the cached link cannot be read");
+    if (restored.link_target.empty()) fail(errc::malformed, "the cached link cannot be read");
     return restored;
   }
+  if (!disk.open(cached.path)) fail(errc::malformed, "the cached copy cannot be opened");
   const SourcePtr packaged = disk.content(cached.path);
   restored.content = verified_content(packaged, recorded, *listed, environment_.prefix());
   restored.prefix_replaced = restored.content != packaged;

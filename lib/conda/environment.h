@@ -32,7 +32,7 @@ struct Venv {
 };
 
 /// A conda environment or a venv. Each fact is read on first use, and damaged files give empty answers rather than
-/// exceptions. Threads may share one.
+/// exceptions. Only a read that fails throws. Threads may share one.
 class Environment {
  public:
   /// `prefix` is absolute. `disk` must outlive this.

@@ -9,7 +9,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "conda/reading.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::conda {
 namespace {
@@ -18,11 +17,7 @@ namespace {
 std::string head_of(const fs::Disk& disk, const std::string& path) {
   constexpr std::uint64_t length = 2048;
   const fs::OrErrno<SourcePtr> file = disk.open(path);
-  try {
-    return file ? file.value->read(0, std::min(length, file.value->size())) : std::string();
-  } catch (const Error&) {
-    return {};
-  }
+  return file ? file.value->read(0, std::min(length, file.value->size())) : std::string();
 }
 
 std::string_view prefix_in_pkg_config(std::string_view content) {

@@ -72,6 +72,7 @@ class Record {
       try {
         return {.package = read_package()};
       } catch (const Error& error) {
+        rethrow_if_read_failed(error);
         return {.fault = error.what()};
       }
     });
@@ -83,7 +84,7 @@ class Record {
       return package_in_dist_info(path_, metadata, read_text(disk_, path_ + "/INSTALLER"));
     }
     const std::optional<std::string> json = disk_.read(path_);
-    if (!json) fail(errc::io, "it cannot be opened");
+    if (!json) fail(errc::malformed, "it cannot be opened");
     Package package = package_in_record(Json::parse(*json));
     package.record = path_;
     return package;
@@ -125,7 +126,7 @@ class Packages::Records {
     return found == by_name_.end() ? std::vector<const Record*>() : found->second;
   }
 
-  /// The records that may list a relative path or a leaf name.
+  /// The records that may list a relative path or a leaf name, or be those of a conda package of that name.
   std::vector<const Record*> candidates(std::string_view path_or_leaf) const {
     std::vector<const Record*> found;
     for (const std::size_t i : index_.get([&] { return build_index(); }).lists_with(path_or_leaf)) {
@@ -169,7 +170,9 @@ class Packages::Records {
     for (std::size_t i = 0; i < records_.size(); ++i) {
       const Record& record = records_[i];
       const bool skimmed = !record.is_wheel() && index.add_json(i, read_text(disk_, record.path()));
-      if (!skimmed) index.add(i, record.read_files());
+      if (skimmed) continue;
+      index.add(i, record.read_files());
+      if (!record.is_wheel() && record.package() != nullptr) index.add_path(i, record.package()->name);
     }
     index.finish();
     return index;
@@ -240,6 +243,13 @@ const Package* Packages::find(std::string_view name) const {
     if (best != nullptr && record->is_wheel()) break;
     const Package* package = records_->package_of(*record);
     if (package != nullptr && (best == nullptr || package->name == name)) best = package;
+  }
+  if (best != nullptr && !best->is_wheel()) return best;
+
+  // A record's file may have been renamed, as a synced folder does in a conflict.
+  for (const Record* record : records_->candidates(name)) {
+    const Package* package = record->is_wheel() ? nullptr : record->package();
+    if (package != nullptr && package->name == name) return package;
   }
   return best;
 }

@@ -47,7 +47,7 @@ bool PathIndex::add_json(std::size_t list, std::string_view json) {
     const bool is_value = text::trim(json.substr(0, open)) == ":";
     json.remove_prefix(close + 1);
     const bool is_key = json.starts_with(':');
-    if (is_value ? previous == "_path" : !is_key) {
+    if (is_value ? previous == "_path" || previous == "name" : !is_key) {
       const bool normal = !text::contains(string, "./") && !text::contains(string, "//") && !string.ends_with('/') &&
                           !string.ends_with('.');
       add_path(list, normal ? string : std::string_view(path::normalize(string)));

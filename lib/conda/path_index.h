@@ -15,7 +15,9 @@ namespace rpathfix::conda {
 class PathIndex {
  public:
   void add(std::size_t list, const std::vector<RecordedFile>& files);
-  /// Skims a record or an info/paths.json. Text with escapes cannot be skimmed: then it adds nothing, and is false.
+  void add_path(std::size_t list, std::string_view path);
+  /// Skims a record or an info/paths.json for its paths and its package's name. Text with escapes cannot be skimmed:
+  /// then it adds nothing, and is false.
   bool add_json(std::size_t list, std::string_view json);
   /// Call this once, after adding and before asking.
   void finish();
@@ -24,8 +26,6 @@ class PathIndex {
   std::vector<std::size_t> lists_with(std::string_view path_or_leaf) const;
 
  private:
-  void add_path(std::size_t list, std::string_view path);
-
   std::vector<std::pair<std::uint32_t, std::uint32_t>> hashes_and_lists_;
 };
 

@@ -2,16 +2,17 @@
 
 #include <unordered_set>
 
+#include "base/fail.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::conda {
 
 std::string read_text(const fs::Disk& disk, const std::string& path) {
   try {
     return disk.read(path).value_or("");
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    rethrow_if_read_failed(error);
     return {};
   }
 }

@@ -13,7 +13,7 @@
 /// Forgiving ways to read the small files that describe an environment.
 namespace rpathfix::conda {
 
-/// A file's content, or "" if it is absent, unreadable or over the limit.
+/// A file's content, or "" if it is absent, may not be read, or is over the limit.
 std::string read_text(const fs::Disk& disk, const std::string& path);
 
 /// A file's JSON, or null.

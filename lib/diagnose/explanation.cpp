@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include "base/escape.h"
+#include "base/fail.h"
 #include "base/folding.h"
 #include "base/lists.h"
 #include "base/path.h"
@@ -22,7 +23,6 @@
 #include "diagnose/witness.h"
 #include "dyld/shared_cache.h"
 #include "dyld/validation.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::diagnose {
 namespace {
@@ -250,7 +250,8 @@ class Explainer {
       return std::ranges::any_of(file->image().slices, [&](const macho::Slice& slice) {
         return std::ranges::count(file->imports(slice), symbol, &macho::Import::name) > 0;
       });
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      rethrow_if_read_failed(error);
       return true;
     }
   }

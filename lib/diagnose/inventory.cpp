@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <iterator>
 #include <utility>
 
@@ -25,6 +26,8 @@ bool is_data(std::string_view name) {
   if (name.starts_with("._")) return true;
   // conda renames what it cannot delete.
   if (name.ends_with(".c~") || name.ends_with(".conda_trash")) return true;
+  // A repair stages its new files under these names, and a killed one leaves them.
+  if (name.starts_with(".rpathfix-") && name.ends_with(".tmp")) return true;
   const std::size_t dot = name.rfind('.');
   return dot != std::string_view::npos && std::ranges::binary_search(data_extensions, name.substr(dot + 1));
 }
@@ -49,6 +52,7 @@ struct Contents {
 Contents contents_of(const fs::Disk& disk, const std::string& folder, std::size_t level) {
   // Through the view, since the disk would keep every listing.
   const fs::OrErrno<std::vector<fs::Entry>> listing = disk.view()->list(folder);
+  if (listing.error == ENOENT) return {};  // Another program has just removed it.
   Contents contents{.closed = !listing || level >= limits::folder_depth};
   const bool is_prefix = std::ranges::any_of(listing.value, marks_environment);
   if (contents.closed || (is_prefix && level > 0)) return contents;

@@ -179,6 +179,7 @@ void Narrator::say_who_clobbered() {
   const std::vector<conda::Owner> owners = scene_.owners(finding_.path());
   if (owners.size() < 2 || !scene_.disk().resolve_parent(finding_.path()).is_file()) return;
   const auto own = std::ranges::find(owners, package_, &conda::Owner::package);
+  if (own == owners.end()) return;
   const auto loser = std::ranges::find_if(owners, [&](const conda::Owner& other) {
     return other.package != package_ && other.file.expected_sha256() != own->file.expected_sha256();
   });

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <utility>
 
+#include "base/fail.h"
 #include "base/lists.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "dyld/platform.h"
 #include "dyld/slice_choice.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::diagnose {
 namespace {
@@ -69,7 +69,8 @@ bool has_module_entry(const dyld::ImageFile& file, const macho::Slice& slice, st
   const std::string_view leaf = path::leaf(path);
   try {
     return file.exports(slice).find("_PyInit_" + std::string(leaf.substr(0, leaf.find('.')))).has_value();
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    rethrow_if_read_failed(error);
     return false;
   }
 }
@@ -117,6 +118,8 @@ std::optional<Root::Kind> kind_of(const dyld::ImageFile& file, std::string_view 
 }
 
 bool may_be_root(const std::string& real_path, const fs::OrErrno<std::string>& first_bytes) {
+  // Another program's temporary file may be gone by now.
+  if (!first_bytes && !fs::is_denial(first_bytes.error)) return false;
   if (!first_bytes || real_path.ends_with(".dylib") || has_module_name(real_path)) return true;
   const macho::Format format = macho::format_of(first_bytes.value);
   return format == macho::Format::thin || format == macho::Format::fat ||

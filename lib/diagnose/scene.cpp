@@ -6,7 +6,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "conda/discovery.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::diagnose {
 
@@ -76,10 +75,10 @@ const conda::Package* Scene::vouching_for(const std::string& real_path) const {
     std::string hash;
     for (const conda::Owner& claim : owners(real_path)) {
       if (claim.file.expected_sha256().empty()) continue;
-      try {
-        if (hash.empty()) hash = sha256_hex(*disk().content(real_path));
-      } catch (const Error&) {
-        return nullptr;
+      if (hash.empty()) {
+        const fs::OrErrno<SourcePtr> file = disk().open(real_path);
+        if (!file) return nullptr;
+        hash = sha256_hex(*file.value);
       }
       if (claim.file.expected_sha256() == hash) return claim.package;
     }

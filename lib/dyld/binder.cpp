@@ -8,11 +8,11 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/fail.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "dyld/platform.h"
 #include "dyld/python_symbol.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::dyld {
 namespace {
@@ -35,7 +35,8 @@ bool might_be_cxx_runtime(std::string_view name) {
 std::optional<macho::Export> own_export(const LoadedImage& image, std::string_view name) {
   try {
     return image.file->exports(*image.slice).find(name);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    rethrow_if_read_failed(error);
     return macho::Export{};
   }
 }
@@ -61,6 +62,7 @@ class Binder {
       try {
         bind(image);
       } catch (const Error& error) {
+        rethrow_if_read_failed(error);
         const std::string& path = images_[image].path;
         add({.kind = Failure::Kind::tables,
              .image = image,

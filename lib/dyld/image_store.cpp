@@ -1,7 +1,5 @@
 #include "dyld/image_store.h"
 
-#include <cerrno>
-#include <system_error>
 #include <utility>
 
 #include "base/fail.h"
@@ -42,14 +40,11 @@ struct ImageFile::State {
   const Headers& headers() const {
     return lazy_headers.get([&] {
       const fs::OrErrno<SourcePtr> file = view->open(real_path);
-      if (!file) return Headers{.error = file.error};
-      try {
-        macho::Image image = macho::read_image(*file.value);
-        const std::size_t slices = image.slices.size();
-        return Headers{.image = std::move(image), .facts = std::vector<SliceFacts>(slices)};
-      } catch (const Error&) {
-        return Headers{.error = EIO};
-      }
+      if (fs::is_denial(file.error)) return Headers{.error = file.error};
+      if (!file) fail_as_changed();
+      macho::Image image = macho::read_image(*file.value);
+      const std::size_t slices = image.slices.size();
+      return Headers{.image = std::move(image), .facts = std::vector<SliceFacts>(slices)};
     });
   }
 
@@ -60,9 +55,12 @@ struct ImageFile::State {
   /// No descriptor is kept between reads, since there may be thousands of files.
   SourcePtr reopen() const {
     const fs::OrErrno<SourcePtr> file = view->open(real_path);
-    if (!file) fail(errc::io, "cannot read {}: {}", real_path, std::generic_category().message(file.error));
-    if (file.value->size() != headers().image.size) fail(errc::changed, "{} changed while it was read", real_path);
+    if (!file || view->lstat(real_path).value != stat) fail_as_changed();
     return file.value;
+  }
+
+  [[noreturn]] void fail_as_changed() const {
+    fail(errc::changed, "{} changed while it was being read; try again when the other program has finished", real_path);
   }
 };
 
@@ -90,23 +88,11 @@ const macho::Exports& ImageFile::exports(const macho::Slice& slice) const {
 }
 
 const macho::Signature& ImageFile::signature(const macho::Slice& slice) const {
-  return state_->facts(slice).signature.get([&] {
-    try {
-      return macho::read_signature(*state_->reopen(), slice.layout);
-    } catch (const Error& error) {
-      return macho::Signature{.present = true, .damage = error.what()};
-    }
-  });
+  return state_->facts(slice).signature.get([&] { return macho::read_signature(*state_->reopen(), slice.layout); });
 }
 
 const macho::Verdict& ImageFile::verdict(const macho::Slice& slice) const {
-  return state_->facts(slice).verdict.get([&] {
-    try {
-      return macho::verify_signature(*state_->reopen(), slice.layout);
-    } catch (const Error& error) {
-      return macho::Verdict{macho::Verdict::State::malformed, error.what()};
-    }
-  });
+  return state_->facts(slice).verdict.get([&] { return macho::verify_signature(*state_->reopen(), slice.layout); });
 }
 
 const ImageFile::ImportList& ImageFile::imports_against(const macho::Slice& slice,

@@ -14,13 +14,14 @@
 namespace rpathfix::dyld {
 
 /// The facts of one file, each read on first use. They depend on its bytes alone. Threads may share it.
+/// A read that fails throws `io`, and one that finds the file gone or replaced throws `changed`.
 class ImageFile {
  public:
   ImageFile(std::shared_ptr<const fs::FileView> view, std::string real_path, fs::Stat stat);
   ~ImageFile();
 
   const fs::Stat& stat() const;
-  /// The errno that kept the file from being read, or zero. With one, image() is of unknown format.
+  /// The errno with which this user is denied the file, or zero. With one, image() is of unknown format.
   int error() const;
   const macho::Image& image() const;
 

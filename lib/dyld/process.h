@@ -33,7 +33,8 @@ struct Settings {
 /// A simulated process. It refers to the disk and the store, which must outlive it. Threads may share it.
 class Process {
  public:
-  /// Launches the program at an absolute path. A failure is in the trace; only `limit` is thrown.
+  /// Launches the program at an absolute path. A failure to load is in the trace; `limit` is thrown, and
+  /// whatever ImageFile throws for a failed read.
   static Process launch(const fs::Disk& disk, const ImageStore& store, const Settings& settings,
                         const std::string& program);
   /// A process with no program, for opening a library whose host is not known. `settings.arch` must be set.

@@ -25,8 +25,7 @@ class ReopeningSource final : public Source {
  private:
   void fill(std::uint64_t offset, std::span<char> into) const override {
     const OrErrno<SourcePtr> file = view_->open(path_);
-    if (!file) fail(errc::io, "cannot read {}: {}", path_, std::generic_category().message(file.error));
-    if (file.value->size() != size_) fail(errc::changed, "{} changed while it was being read", path_);
+    if (!file || file.value->size() != size_) fail(errc::changed, "{} changed while it was being read", path_);
     file.value->read_into(offset, into);
   }
 
@@ -160,7 +159,10 @@ OrErrno<SourcePtr> Disk::open(const std::string& path) const {
 
 SourcePtr Disk::content(const std::string& path) const {
   const OrErrno<SourcePtr> file = open(path);
-  if (!file) fail(errc::io, "cannot read {}: {}", path, std::generic_category().message(file.error));
+  if (!file) {
+    const bool has_gone = file.error == ENOENT && resolve(path);
+    fail(has_gone ? errc::changed : errc::io, "cannot read {}: {}", path, std::generic_category().message(file.error));
+  }
   return std::make_shared<ReopeningSource>(view_, resolve(path).path, file.value->size());
 }
 
@@ -168,11 +170,7 @@ std::optional<std::string> Disk::read(const std::string& path, std::size_t most)
   const OrErrno<SourcePtr> file = open(path);
   if (!file) return std::nullopt;
   if (file.value->size() > most) fail(errc::limit, "{} is larger than the limit of {} bytes", path, most);
-  try {
-    return file.value->read(0, file.value->size());
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  return file.value->read(0, file.value->size());
 }
 
 }  // namespace rpathfix::fs

@@ -56,9 +56,10 @@ class Disk {
 
   /// Opens the regular file that `path` leads to. The source holds a file descriptor, so drop it soon.
   OrErrno<SourcePtr> open(const std::string& path) const;
-  /// The same, but the source opens the file anew for each read, so thousands may be kept. Throws `io`.
+  /// The same, but the source opens the file anew for each read, so thousands may be kept. Throws `io` if it
+  /// cannot be opened, and `changed` if it has gone or changes size.
   SourcePtr content(const std::string& path) const;
-  /// A whole file, or nothing if it cannot be read. Throws `limit` if it is larger than `most` bytes.
+  /// A whole file, or nothing if it cannot be opened. Throws `limit` if it is larger than `most` bytes.
   std::optional<std::string> read(const std::string& path, std::size_t most = limits::record_bytes) const;
 
  private:

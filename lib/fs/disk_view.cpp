@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -23,6 +24,23 @@ namespace bfs = boost::filesystem;
 
 constexpr int for_reading = O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY;
 
+/// Passes on an errno that is a fact about the path, and throws for any other.
+int fact_or_fail(int error, const std::string& path) {
+  constexpr std::array facts = {0, ENOENT, ENOTDIR, EISDIR, ELOOP, ENAMETOOLONG, EILSEQ, EINVAL};
+  if (is_denial(error) || std::ranges::count(facts, error) > 0) return error;
+  fail(errc::io, "cannot read {}: {}", path, std::generic_category().message(error));
+}
+
+std::int64_t mtime_of(const struct stat& info) {
+#ifdef __APPLE__
+  const timespec time = info.st_mtimespec;
+#else
+  const timespec time = info.st_mtim;
+#endif
+  // Unsigned, since a disk may hold a date that does not fit.
+  return static_cast<std::int64_t>(static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec);
+}
+
 FileType type_of(mode_t mode) {
   if (S_ISREG(mode)) return FileType::regular;
   if (S_ISDIR(mode)) return FileType::folder;
@@ -40,27 +58,24 @@ FileType type_of(const bfs::directory_entry& entry) {
 
 class OpenFile final : public Source {
  public:
-  OpenFile(int descriptor, std::uint64_t size, std::string path)
-      : descriptor_(descriptor), size_(size), path_(std::move(path)) {}
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() override { ::close(descriptor_); }
+  OpenFile(Descriptor file, std::uint64_t size, std::string path)
+      : file_(std::move(file)), size_(size), path_(std::move(path)) {}
 
   std::uint64_t size() const override { return size_; }
 
  private:
   void fill(std::uint64_t offset, std::span<char> into) const override {
     while (!into.empty()) {
-      const ssize_t got = ::pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
+      const ssize_t got = ::pread(file_.get(), into.data(), into.size(), static_cast<off_t>(offset));
       if (got < 0 && errno == EINTR) continue;
       if (got < 0) fail(errc::io, "cannot read {}: {}", path_, std::generic_category().message(errno));
-      if (got == 0) fail(errc::io, "{} shrank while it was being read", path_);
+      if (got == 0) fail(errc::changed, "{} shrank while it was being read", path_);
       into = into.subspan(got);
       offset += got;
     }
   }
 
-  int descriptor_;
+  Descriptor file_;
   std::uint64_t size_;
   std::string path_;
 };
@@ -71,17 +86,19 @@ class DiskView final : public FileView {
 
   OrErrno<Stat> lstat(const std::string& path) const override {
     struct stat info{};
-    if (::lstat(sysroot_.host_path(path).c_str(), &info) != 0) return {.error = errno};
+    if (::lstat(sysroot_.host_path(path).c_str(), &info) != 0) return {.error = fact_or_fail(errno, path)};
     return {{.type = type_of(info.st_mode),
              .id = {static_cast<std::uint64_t>(info.st_dev), info.st_ino},
              .size = static_cast<std::uint64_t>(info.st_size),
-             .mode = info.st_mode & 07777U}};
+             .mode = info.st_mode & 07777U,
+             .mtime = mtime_of(info),
+             .is_own = info.st_uid == ::geteuid()}};
   }
 
   OrErrno<std::string> readlink(const std::string& path) const override {
     boost::system::error_code error;
     const bfs::path target = bfs::read_symlink(sysroot_.host_path(path).c_str(), error);
-    return {target.string(), error.value()};
+    return {target.string(), fact_or_fail(error.value(), path)};
   }
 
   OrErrno<std::vector<Entry>> list(const std::string& folder) const override {
@@ -92,18 +109,16 @@ class DiskView final : public FileView {
       const std::string& whole = it->path().native();
       entries.push_back({whole.substr(whole.rfind('/') + 1), type_of(*it)});
     }
-    return {std::move(entries), error.value()};
+    return {std::move(entries), fact_or_fail(error.value(), folder)};
   }
 
   OrErrno<SourcePtr> open(const std::string& path) const override {
-    const int descriptor = ::open(sysroot_.host_path(path).c_str(), for_reading);
-    if (descriptor < 0) return {.error = errno};
+    const HostPath host_path = sysroot_.host_path(path);
+    Descriptor file(::open(host_path.c_str(), for_reading));
     struct stat info{};
-    if (::fstat(descriptor, &info) != 0 || !S_ISREG(info.st_mode)) {
-      ::close(descriptor);
-      return {.error = EINVAL};
-    }
-    return {std::make_shared<OpenFile>(descriptor, info.st_size, path)};
+    if (!file || ::fstat(file.get(), &info) != 0) return {.error = fact_or_fail(errno, path)};
+    if (!S_ISREG(info.st_mode)) return {.error = EINVAL};
+    return {std::make_shared<OpenFile>(std::move(file), info.st_size, path)};
   }
 
   /// The kernel's walk down a long path costs more than the read, so the folder is opened once.
@@ -117,11 +132,10 @@ class DiskView final : public FileView {
     for (std::size_t i = 0; i < paths.size(); ++i) {
       std::string& bytes = starts[i].value;
       bytes.resize(first_bytes_size);
-      const int file = ::openat(folder, paths[i].c_str() + paths[i].rfind('/') + 1, for_reading);
-      const ssize_t got = file < 0 ? -1 : ::pread(file, bytes.data(), bytes.size(), 0);
-      starts[i].error = got < 0 ? errno : 0;
+      const Descriptor file(::openat(folder, paths[i].c_str() + paths[i].rfind('/') + 1, for_reading));
+      const ssize_t got = file ? ::pread(file.get(), bytes.data(), bytes.size(), 0) : -1;
+      starts[i].error = got < 0 ? fact_or_fail(errno, paths[i]) : 0;
       bytes.resize(std::max<ssize_t>(got, 0));
-      if (file >= 0) ::close(file);
     }
     return starts;
   }

@@ -2,20 +2,14 @@
 
 #include <algorithm>
 
-#include "rpathfix/error.h"
-
 namespace rpathfix::fs {
 
 std::vector<OrErrno<std::string>> FileView::first_bytes(std::span<const std::string> paths) const {
   std::vector<OrErrno<std::string>> starts;
   for (const std::string& path : paths) {
     const OrErrno<SourcePtr> file = open(path);
-    try {
-      starts.push_back(
-          {file ? file.value->read(0, std::min<std::uint64_t>(first_bytes_size, file.value->size())) : "", file.error});
-    } catch (const Error&) {
-      starts.push_back({.error = EIO});
-    }
+    starts.push_back(
+        {file ? file.value->read(0, std::min<std::uint64_t>(first_bytes_size, file.value->size())) : "", file.error});
   }
   return starts;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <compare>
 #include <cstdint>
 #include <functional>
@@ -29,6 +30,11 @@ struct Stat {
   FileId id;
   std::uint64_t size = 0;
   std::uint32_t mode = 0;  ///< The permission bits, setuid and setgid included.
+  std::int64_t mtime = 0;  ///< In nanoseconds since 1970.
+  bool is_own = true;      ///< It belongs to the user who runs this process.
+
+  /// A file that was written, replaced or given another mode is no longer equal. A new hard link to it is no change.
+  bool operator==(const Stat&) const = default;
 };
 
 struct Entry {
@@ -44,8 +50,14 @@ struct OrErrno {
   explicit operator bool() const { return error == 0; }
 };
 
+/// Whether an errno means that this user may not do it. macOS's privacy settings refuse with EPERM.
+inline bool is_denial(int error) { return error == EACCES || error == EPERM; }
+
 /// The one seam through which the disk is read. Every path is a real Mac path: absolute, in its true letter case,
 /// with no link before its last name. Disk turns any other path into one. Threads may share a view.
+///
+/// An errno that comes back is a fact about the path, which dyld would meet too: it is absent, or may not be read. Any
+/// other failure, such as an I/O error or too many open files, throws `io`.
 class FileView {
  public:
   virtual ~FileView() = default;

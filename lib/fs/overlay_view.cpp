@@ -65,4 +65,12 @@ OrErrno<SourcePtr> OverlayView::open(const std::string& path) const {
   return {found->second.content, found->second.content ? 0 : EINVAL};
 }
 
+std::vector<OrErrno<std::string>> OverlayView::first_bytes(std::span<const std::string> paths) const {
+  std::vector<OrErrno<std::string>> starts = under_->first_bytes(paths);
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (nodes_.contains(paths[i])) starts[i] = FileView::first_bytes(paths.subspan(i, 1)).front();
+  }
+  return starts;
+}
+
 }  // namespace rpathfix::fs

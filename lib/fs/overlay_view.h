@@ -21,6 +21,7 @@ class OverlayView final : public FileView {
   OrErrno<std::string> readlink(const std::string& path) const override;
   OrErrno<std::vector<Entry>> list(const std::string& folder) const override;
   OrErrno<SourcePtr> open(const std::string& path) const override;
+  std::vector<OrErrno<std::string>> first_bytes(std::span<const std::string> paths) const override;
 
  private:
   struct Node {

@@ -32,7 +32,7 @@ Receipt undo(const Site& site, const std::string& id = "");
 /// Every repair of an environment, oldest first. An unreadable journal is a receipt with a `problem`.
 std::vector<Receipt> list(const fs::Disk& disk, const std::string& prefix);
 
-/// The repair or undo that has begun and not ended, if any. It reads one journal at most, and never throws Error.
+/// The repair or undo that has begun and not ended, if any. It reads one journal at most.
 /// Files cannot tell whether its process died or is still at work: ask is_running(), or tell the user both.
 std::optional<Receipt> interrupted(const fs::Disk& disk, const std::string& prefix);
 

@@ -129,7 +129,7 @@ Signature read_signature(const Source& file, const SliceLayout& slice) {
     describe_signature(file, super_blob, signature);
     check_coverage(super_blob, *area);
   } catch (const Error& error) {
-    if (error.code() != errc::malformed) throw;
+    rethrow_if_read_failed(error);
     signature.damage = error.what();
   }
   signature.present = true;
@@ -145,7 +145,7 @@ Verdict verify_signature(const Source& file, const SliceLayout& slice) {
     const std::string stale = find_stale_part(file, slice, super_blob);
     return {stale.empty() ? Verdict::State::valid : Verdict::State::stale, stale};
   } catch (const Error& error) {
-    if (error.code() != errc::malformed) throw;
+    rethrow_if_read_failed(error);
     return {Verdict::State::malformed, error.what()};
   }
 }

@@ -69,7 +69,8 @@ Remedies borrow(const Scene& scene, const diagnose::Fault& fault, const std::str
                 .self_contained = true};
     try {
       copy.steps = copies_of(scene, fault, source, destination);
-    } catch (const Error&) {
+    } catch (const Error& error) {
+      if (error.code() == errc::io) throw;
       continue;
     }
     remedies.push_back(copy);

@@ -48,6 +48,7 @@ SourcePtr edited_by(const diagnose::Scene& scene, const std::string& path, const
     SourcePtr content = edit::edited(scene.disk().content(path), edits, path);
     return is_sound_edit(file->image(), *content) ? content : nullptr;
   } catch (const Error& error) {
+    if (error.code() == errc::io) throw;
     cramped |= error.code() == errc::no_room;
     return nullptr;
   }

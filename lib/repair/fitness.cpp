@@ -4,10 +4,10 @@
 #include <set>
 #include <vector>
 
+#include "base/fail.h"
 #include "conda/library_name.h"
 #include "diagnose/namesakes.h"
 #include "diagnose/simulator.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::repair {
 namespace {
@@ -93,7 +93,8 @@ Fit fit_of(const Scene& scene, const std::string& library, const Faults& faults)
       }
       fit = Fit::proven;
     }
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    rethrow_if_read_failed(error);
     return Fit::unfit;
   }
   return fit;

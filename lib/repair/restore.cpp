@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "base/fail.h"
 #include "base/path.h"
 #include "repair/remedies.h"
-#include "rpathfix/error.h"
 
 namespace rpathfix::repair {
 namespace {
@@ -25,7 +25,8 @@ std::optional<Step> step_from_cache(const Scene& scene, const conda::Owner& owne
       step.content = edit::edited(step.content, {}, path);
       step.description += ", with this prefix written in, and sign it";
     }
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.code() == errc::io) throw;
     return std::nullopt;
   }
   return step;

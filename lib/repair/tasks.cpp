@@ -121,7 +121,10 @@ std::string task_key(const Scene& scene, const Fault& fault) {
 
 bool may_write(const diagnose::Diagnosis& diagnosis, const std::string& path) {
   const Scene& scene = *diagnosis.scene;
-  if (!scene.holds(path) || path::normalize(scene.disk().resolve_parent(path).path) != path) return false;
+  const fs::Resolved place = scene.disk().resolve_parent(path);
+  if (!scene.holds(path) || path::normalize(place.path) != path) return false;
+  // What cannot be read cannot be backed up.
+  if (fs::is_denial(place.is_file() ? scene.disk().open(path).error : scene.disk().stat(path).error)) return false;
   const std::optional<std::string_view> relative = path::below(path, scene.prefix());
   if (!relative || journal::Prefix(scene.disk(), scene.prefix()).is_off_limits(*relative)) return false;
   return !diagnosis.scope.files_alone || std::ranges::count(diagnosis.roots, path, &diagnose::Root::path) > 0;

@@ -72,5 +72,17 @@ TEST_F(Check, EveryListedRuleCanBeExplained) {
   }
 }
 
+TEST_F(Check, TooFewDescriptorsAreNoDamage) {
+  for (int i = 0; i < 100; ++i) mac.module("m" + std::to_string(i), {.needs = {{"@rpath/libfoo.1.dylib"}}});
+  for (const char* most : {"4", "5", "6"}) {
+    Words words = {"sh", "-c", R"(ulimit -n "$0" && exec "$@")", most};
+    for (const std::string& word : line({"-p", base, "--jobs", "16"})) words.push_back(word);
+    const Ran ran = run(words);
+    EXPECT_NE(ran.status, 1) << ran.out;
+    if (ran.status != 2) continue;
+    EXPECT_THAT(ran.err, HasSubstr("Too many open files"));
+  }
+}
+
 }  // namespace
 }  // namespace rpathfix::test

@@ -64,6 +64,14 @@ TEST_F(PackagesTest, PixisClobberedFileBelongsWhereItLies) {
   EXPECT_EQ(packages().owners(base + "/lib/x").at(0).file.expected_sha256(), "aa");
 }
 
+TEST_F(PackagesTest, APackageIsFoundByTheNameInsideItsRecord) {
+  mac.write(base + "/conda-meta/copy.json", R"({"name": "zlib", "files": []})");
+  mac.write(base + "/conda-meta/other.json", R"({"name": "xz", "files": ["lib\/a"], "depends": ["bzip2"]})");
+  EXPECT_NE(packages().find("zlib"), nullptr);
+  EXPECT_NE(packages().find("xz"), nullptr);
+  EXPECT_EQ(packages().find("bzip2"), nullptr);
+}
+
 TEST_F(PackagesTest, ReadsARecordWithFilesAlone) {
   mac.write(base + "/conda-meta/zlib-1.2.8-0.json", R"({"name": "zlib", "files": ["lib/libz.1.dylib"],
       "link": {"type": "hard-link"}, "url": "https://example.org/pkgs/free/osx-64/zlib-1.2.8-0.tar.bz2"})");

@@ -27,6 +27,21 @@ TEST_F(Rules, DanglingLinkNamesTheLinksOwnerAndTheUpdateThatBrokeIt) {
               HasSubstr("On 2021-10-31, `conda install opencv` replaced libopenblas 0.3.17 with 0.3.18."));
 }
 
+TEST_F(Rules, DanglingLinkMadeByHandBesideAPackageWhoseRecordWasRenamed) {
+  env.package("quill", {env.dylib("libquill.2.dylib")});
+  env.link("libquill.dylib", "libquill.1.dylib");
+  env.module("m", {.needs = {{"@rpath/libquill.dylib"}}});
+  const std::string meta = base_prefix + "/conda-meta/";
+  std::filesystem::rename(mac.at(meta + "quill-1.0-h0_0.json"), mac.at(meta + "quill-1.0-h0_0 (copy 2024-01-02).json"));
+  EXPECT_THAT(words_of(only("error[dangling-link]")), AllOf(HasSubstr("by hand"), Not(HasSubstr("not installed"))));
+}
+
+TEST_F(Rules, OurOwnStagedFilesAreNoPrograms) {
+  env.program(".rpathfix-1-0.tmp", needs_foo);
+  mac.write(env.lib + "/.rpathfix-0123456789abcdef.tmp", link_bundle().substr(0, 100));
+  EXPECT_THAT(labels(), IsEmpty());
+}
+
 TEST_F(Rules, DanglingLinkCoversALoopFromWhereverItIsEntered) {
   env.link("liba.dylib", "libb.dylib");
   env.link("libb.dylib", "liba.dylib");

@@ -27,7 +27,7 @@ TEST_F(SingleFileTest, AFailedReplacementLeavesNothing) {
   const SourcePtr vanishing = disk().content(mac.write("/source", "text"));
   mac.remove("/source");
   const Snapshot before = mac.snapshot();
-  EXPECT_THAT(try_replace("/env/bin/tool", vanishing), fails("io", "/env/bin/tool was left as it was"));
+  EXPECT_THAT(try_replace("/env/bin/tool", vanishing), fails("changed", "/env/bin/tool was left as it was"));
   EXPECT_THAT(try_replace("/env/lib/libsoft.dylib", memory_source("")), fails("io", "not a regular file"));
   EXPECT_THAT(try_replace("/env/gone", memory_source("")), fails("io", "No such file"));
   EXPECT_EQ(mac.snapshot(), before);

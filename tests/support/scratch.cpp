@@ -34,6 +34,10 @@ stdfs::path Scratch::fresh(const std::string& path) const {
 
 std::string Scratch::write(const std::string& path, std::string_view bytes, unsigned mode) const {
   write_file(fresh(path), bytes);
+  return chmod(path, mode);
+}
+
+std::string Scratch::chmod(const std::string& path, unsigned mode) const {
   stdfs::permissions(at(path), static_cast<stdfs::perms>(mode));
   return path;
 }

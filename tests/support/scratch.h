@@ -25,6 +25,7 @@ class Scratch {
   std::string symlink(const std::string& path, const std::string& target) const;
   std::string hard_link(const std::string& path, const std::string& existing) const;
   std::string folder(const std::string& path) const;
+  std::string chmod(const std::string& path, unsigned mode) const;
   void remove(const std::string& path) const;
   std::string read(const std::string& path) const;
 

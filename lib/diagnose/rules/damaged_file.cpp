@@ -1,5 +1,7 @@
-#include <system_error>
+#include <cerrno>
 
+#include "base/escape.h"
+#include "base/path.h"
 #include "diagnose/obstacle.h"
 #include "diagnose/rule.h"
 
@@ -41,7 +43,6 @@ const macho::Damage* damage_of(const macho::Image& image) {
 
 std::string condition_of(const dyld::ImageFile* file, Outcome outcome) {
   if (file == nullptr) return "is not a file";
-  if (file->error() != 0) return fmt::format("cannot be read ({})", std::generic_category().message(file->error()));
   if (const std::string_view kind = foreign_kind(file); !kind.empty()) return fmt::format("is {}", kind);
   if (outcome == Outcome::wrong_platform) return "is built for another Apple system than macOS";
   if (outcome == Outcome::wrong_file_type) return "is not the kind of file that can be loaded here";
@@ -54,16 +55,63 @@ std::string condition_of(const dyld::ImageFile* file, Outcome outcome) {
   return damage != nullptr && damage->kind == macho::Damage::Kind::content ? "is cut off" : "is damaged";
 }
 
-void describe(Narrator& narrator) {
+/// The folder that keeps this user from a real path, else the path itself.
+std::string denied_at(const fs::Disk& disk, std::string path) {
+  while (path != "/" && fs::is_denial(disk.stat(path).error)) path.resize(path::parent(path).size());
+  return path;
+}
+
+void advise_on_denial(Narrator& narrator, const std::string& path, int error) {
   const Scene& scene = narrator.scene();
-  const std::string path = narrator.finding().path();
+  const std::string denied = denied_at(scene.disk(), path::normalize(path));
+  const fs::Stat& stat = scene.disk().stat(denied).value;
+  const std::uint32_t needed = stat.type == fs::FileType::folder ? 0500 : 0400;
+  const std::string name = narrator.short_name(denied);
+  if (error == EPERM || (stat.is_own && (stat.mode & needed) == needed)) {
+    narrator.say("It is not the mode of {} that forbids it, but macOS's privacy settings or an access list.", name);
+    narrator.advise_by_hand("allow your terminal to read it, in System Settings or the Finder's Get Info");
+  } else if (stat.is_own) {
+    narrator.say("{} is yours, but its mode ({:04o}) does not let you read it.", name, stat.mode);
+    narrator.advise("make it readable", {escape::command({"chmod", "u+rx", denied})});
+  } else {
+    narrator.say("{} belongs to another user, as after an install with sudo, and its mode ({:04o}) keeps you out.",
+                 name, stat.mode);
+    // Outside the environment it may be someone's home folder, which is closed on purpose.
+    if (scene.holds(denied)) {
+      narrator.advise("make it readable", {escape::command({"sudo", "chmod", "a+rx", denied})});
+    } else {
+      narrator.advise_by_hand("ask its owner to let you read it");
+    }
+  }
+}
+
+void describe_closed_folder(Narrator& narrator) {
+  const std::string folder = narrator.finding().path();
+  const int error = narrator.scene().disk().entries(folder).error;
+  narrator.headline(fmt::format("the folder {} could not be checked{}", narrator.short_name(folder),
+                                fs::is_denial(error) ? ": permission denied" : ""));
+  if (fs::is_denial(error)) {
+    advise_on_denial(narrator, folder, error);
+  } else {
+    narrator.say("It lies more than {} folders deep, or its path is too long.", limits::folder_depth);
+  }
+}
+
+void describe(Narrator& narrator) {
   if (narrator.finding().faults.empty()) {
-    narrator.headline(fmt::format("the folder {} could not be checked", narrator.short_name(path)));
-    narrator.say("You may not read it, or it lies more than {} folders deep.", limits::folder_depth);
+    describe_closed_folder(narrator);
     return;
   }
+  const Scene& scene = narrator.scene();
+  const std::string path = narrator.finding().path();
   const dyld::ImageFile* file = scene.machine().file(path);
   const dyld::Attempt& refusal = *obstacle_of(scene, narrator.fault())->attempt;
+  if (refusal.outcome == Outcome::unreadable) {
+    narrator.blame(narrator.file() + " cannot be read: permission denied");
+    narrator.say_owner();
+    advise_on_denial(narrator, path, file != nullptr ? file->error() : EACCES);
+    return;
+  }
   narrator.blame(narrator.file() + " " + condition_of(file, refusal.outcome));
   narrator.say_owner();
   if (const macho::Damage* damage = file == nullptr ? nullptr : damage_of(file->image())) {
@@ -92,7 +140,8 @@ const Rule rule = {
     .explanation = R"(The file is there, and macOS cannot load it. A download or a copy was cut short, the
 disk was full, or a tool rewrote it badly. Or it was never meant for this system: a
 Linux library in a copied environment, an iOS build, or a Git LFS pointer in place
-of the real thing. A file or folder that cannot be read is reported here too.
+of the real thing. A file or folder that you may not read is reported here too, with
+the command that lets you.
 
 The repair is to get the right file again. `rpathfix fix` restores it from the
 package cache if the copy there has the recorded hash. Otherwise reinstall its

@@ -38,7 +38,7 @@ void say_provider(Narrator& narrator, const std::string& target) {
   for (std::size_t i = 0; i < needed.size(); ++i) {
     const std::string& name = needed[i];
     const std::optional<conda::Event> event = home.history().last_change(name);
-    const bool is_absent = !name.starts_with("__") && home.packages().find(name) == nullptr;
+    const bool is_absent = i >= kindred && !name.starts_with("__") && home.packages().find(name) == nullptr;
     if (!is_absent && i >= kindred && !(event && text::contains(target, event->change->old_version))) continue;
     if (is_absent) {
       narrator.say("It depends on {}, which is not installed.", name);
