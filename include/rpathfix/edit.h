@@ -46,7 +46,7 @@ class RPATHFIX_API EditedFile {
 ///
 /// A new file is renamed over the old one, so its hard links keep the old content. No journal is kept. Of the options,
 /// only `sysroot` and `cwd` matter. Throws "no-room", "malformed", "not-found", "bad-option", "frozen", "locked",
-/// "half-applied" or "io".
+/// "half-applied" or "io", and "changed" if another program replaces the file meanwhile.
 RPATHFIX_API EditedFile edit_file(const std::string& file, const std::vector<Edit>& edits, const Options& options = {});
 
 }  // namespace rpathfix

@@ -16,6 +16,8 @@ namespace rpathfix {
 
 /// Answers questions about a Mac's disk, and never writes to it. It remembers what it has read, so make a new one to
 /// see changes, as after apply(). Threads may share it.
+///
+/// A read that fails throws "io", and one that finds a file replaced halfway through throws "changed".
 class RPATHFIX_API Inspector {
  public:
   /// Throws "bad-option", or "not-found" for an environment, sysroot or host that is not there.
@@ -37,7 +39,8 @@ class RPATHFIX_API Inspector {
   Image image(const std::string& file) const;
 
   /// Plans the repair of what a report found, and of any fault that this uncovers. Throws "frozen" if the one
-  /// environment that would change is frozen, and "half-applied" if it holds an interrupted repair.
+  /// environment that would change is frozen, "half-applied" if it holds an interrupted repair, and "changed" if a file
+  /// has changed since it was read.
   Plan plan(const Report& report, const PlanOptions& options = {}) const;
 
  private:

@@ -18,7 +18,7 @@ struct PlanOptions {
 };
 
 /// Changes that were simulated together: the failures are gone, their symbols bind, and no working dependency fails
-/// or changes file.
+/// or changes file, here or in another environment that is found to rely on these.
 class RPATHFIX_API Plan {
  public:
   const std::vector<Change>& changes() const;     ///< One for each path.
@@ -32,8 +32,9 @@ class RPATHFIX_API Plan {
   std::shared_ptr<const Data> data_;
 };
 
-/// Makes the changes, all or nothing, and returns the journal entry of each environment that changed. Throws
-/// "changed" if a file is no longer as it was planned, and also "frozen", "locked", "io" or "half-applied".
+/// Makes the changes, all or nothing, and returns the journal entry of each environment that changed. Under the
+/// locks it first plans again, and throws "changed" unless the plan comes out the same. It also throws "frozen",
+/// "locked", "io" or "half-applied". It calls no progress callback.
 RPATHFIX_API std::vector<Repair> apply(const Plan& plan);
 
 }  // namespace rpathfix

@@ -15,6 +15,8 @@ class RPATHFIX_API Change {
  public:
   const std::string& path() const;
   const std::string& description() const;
+  /// In what undo() returns: the file was no longer the repair's, and was left as it is. The description says why.
+  bool skipped() const;
 
  private:
   friend struct detail::Access;
@@ -45,9 +47,13 @@ class RPATHFIX_API Repair {
 /// The repairs made in the chosen environments, oldest first in each.
 RPATHFIX_API std::vector<Repair> repairs(const Options& options = {});
 
-/// Reverses a repair, finished or interrupted; by default the last one that stands. All or nothing. Throws
-/// "not-found" if there is none, "changed" if one of its files has changed since, and also "frozen", "locked",
-/// "malformed", "io" or "half-applied".
+/// Reverses a repair, finished or interrupted; by default the last one that stands. A file that has since been removed,
+/// or installed again with the same content, is skipped. Throws "not-found" if there is no such repair, "changed" if
+/// one of a finished repair's files has other content, and also "frozen", "locked", "malformed", "io" or
+/// "half-applied".
 RPATHFIX_API Repair undo(const Options& options = {}, const std::string& id = {});
+
+/// The same, but a file with other content is skipped too. The repair then counts as undone.
+RPATHFIX_API Repair undo_skipping_changed(const Options& options = {}, const std::string& id = {});
 
 }  // namespace rpathfix

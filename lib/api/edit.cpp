@@ -119,6 +119,7 @@ EditedFile edit_file(const std::string& file, const std::vector<Edit>& edits, co
   detail::Access::DataOf<EditedFile> result{.path = api::real_file(session, file)};
   api::refuse_if_protected(session, result.path);
 
+  const journal::FileState as_read = journal::state_of(session.disk(), result.path);
   const SourcePtr before = session.disk().content(result.path);
   const macho::Image image = macho::read_image(*before);
   std::vector<edit::Edit> applying;
@@ -140,8 +141,8 @@ EditedFile edit_file(const std::string& file, const std::vector<Edit>& edits, co
   if (!std::ranges::equal(image.slices, edited.slices, std::greater_equal(), repeats, repeats)) {
     result.warnings.emplace_back("it now names one library twice, which macOS 15.4 and later may refuse");
   }
-  result.changed = after->size() != before->size() || sha256_hex(*after) != sha256_hex(*before);
-  if (result.changed) journal::replace_file(session.sysroot(), session.disk(), result.path, after);
+  result.changed = after->size() != before->size() || sha256_hex(*after) != as_read.sha256;
+  if (result.changed) journal::replace_file(session.sysroot(), session.disk(), result.path, as_read, after);
   return detail::Access::make<EditedFile>(std::move(result));
 }
 

@@ -49,12 +49,14 @@ Report hook(const std::vector<std::string>& files, const HookOptions& hook_optio
 
   std::string messages;
   if (hook_options.fix && !report.findings().empty()) {
+    bool repaired = false;
     try {
-      if (!apply(api::plan_of(report, {})).empty()) {
-        report = judge_files(api::Session(unchosen), prefix, files, hook_options.strict);
-      }
+      repaired = !apply(api::plan_of(report, {})).empty();
+      if (repaired) report = judge_files(api::Session(unchosen), prefix, files, hook_options.strict);
     } catch (const Error& error) {
-      messages = fmt::format("rpathfix could not make its repair: {}\n", api::Style::plain(error.what()));
+      messages = fmt::format("rpathfix {}: {}\n",
+                             repaired ? "made a repair, but could not check it" : "could not make its repair",
+                             api::Style::plain(error.what()));
     }
   }
   if (!report.findings().empty()) {

@@ -111,6 +111,7 @@ Json json_change(const Change& change) {
   return json_object({
       {"path", json_text(change.path())},
       {"description", json_text(change.description())},
+      {"skipped", change.skipped()},
   });
 }
 

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/format.h>
 
 #include "api/access.h"
@@ -9,29 +11,46 @@
 namespace rpathfix {
 namespace {
 
-using PlanPart = detail::Access::DataOf<Plan>::Part;
+/// The packages whose files it makes differ from their records.
+std::vector<std::string> packages_altered(const repair::Plan::Part& part) {
+  std::set<std::string> names;
+  for (const journal::Change& change : part.changes) {
+    for (const conda::Owner& owner : part.diagnosis.scene->owners(change.path)) {
+      const bool restores = change.before.kind == journal::FileState::Kind::absent ||
+                            (change.content && change.after.sha256 == owner.file.expected_sha256());
+      if (!restores) names.insert(owner.package->name);
+    }
+  }
+  return {names.begin(), names.end()};
+}
 
-std::string part_text(const PlanPart& part, const api::Style& style) {
-  const repair::Plan& plan = part.plan;
-  std::string text = fmt::format("{} {} ({}):\n\n", style.bold(text::count(plan.changes.size(), "change") + " to"),
-                                 style.bold(part.name), api::Style::plain(part.prefix));
-  for (const journal::Change& change : plan.changes) {
-    text += fmt::format("  {}\n      {}\n", style.command(diagnose::short_path(change.path, part.prefix)),
+std::string part_text(const repair::Plan::Part& part, const api::Style& style) {
+  const diagnose::Scene& scene = *part.diagnosis.scene;
+  std::string text = fmt::format("{} {} ({}):\n\n", style.bold(text::count(part.changes.size(), "change") + " to"),
+                                 style.bold(scene.environment().name()), api::Style::plain(scene.prefix()));
+  for (const journal::Change& change : part.changes) {
+    text += fmt::format("  {}\n      {}\n", style.command(diagnose::short_path(change.path, scene.prefix())),
                         api::Style::plain(change.description));
   }
   text += "\n" +
           api::wrapped(fmt::format("In a simulation of macOS {} with these changes, the failures that they address are "
                                    "gone and their symbols bind. In the environment's {}, nothing that works now "
                                    "fails or gets another library.",
-                                   part.macos,
-                                   plan.roots == 1 ? "one binary" : fmt::format("{} programs and modules", plan.roots)),
+                                   scene.settings().macos.str(),
+                                   part.roots == 1 ? "one binary" : fmt::format("{} programs and modules", part.roots)),
                        "  ");
-  if (!part.packages.empty()) {
-    text += api::wrapped(fmt::format("Reinstalling or updating {} will discard the change to {} files.",
-                                     diagnose::listed(part.packages), part.packages.size() == 1 ? "its" : "their"),
+  if (!part.dependants.empty()) {
+    text += api::wrapped(fmt::format("The same holds for what {} {} from it.",
+                                     diagnose::listed({part.dependants.begin(), part.dependants.end()}),
+                                     part.dependants.size() == 1 ? "loads" : "load"),
                          "  ");
   }
-  for (const std::string& risk : plan.risks) {
+  if (const std::vector<std::string> packages = packages_altered(part); !packages.empty()) {
+    text += api::wrapped(fmt::format("Reinstalling or updating {} will discard the change to {} files.",
+                                     diagnose::listed(packages), packages.size() == 1 ? "its" : "their"),
+                         "  ");
+  }
+  for (const std::string& risk : part.risks) {
     text += fmt::format("  {} {}.\n", style.warning("Unsafe:"), api::Style::plain(risk));
   }
   return text;
@@ -41,11 +60,12 @@ std::string part_text(const PlanPart& part, const api::Style& style) {
 
 std::string to_text(const Plan& plan, const TextOptions& options) {
   const auto& data = detail::Access::data(plan);
-  if (data.parts.empty() && data.remaining.empty()) return "No problems, so there is nothing to repair.\n";
+  if (data.changes.empty() && data.remaining.empty()) return "No problems, so there is nothing to repair.\n";
   std::string text = api::findings_text(data.remaining, options);
-  if (data.parts.empty()) return fmt::format("{}{}. Nothing was changed.\n", text, api::tally_of(data.remaining));
+  if (data.changes.empty()) return fmt::format("{}{}. Nothing was changed.\n", text, api::tally_of(data.remaining));
   if (!data.remaining.empty()) text += fmt::format("That will remain: {}.\n", api::tally_of(data.remaining));
-  for (const PlanPart& part : data.parts) {
+  for (const repair::Plan::Part& part : data.plan.parts) {
+    if (part.changes.empty()) continue;
     text += (text.empty() ? "" : "\n") + part_text(part, api::Style(options.color));
   }
   return text;

@@ -12,6 +12,7 @@
 #include "base/fail.h"
 #include "base/path.h"
 #include "journal/transaction.h"
+#include "repair/apply.h"
 #include "rpathfix/render.h"
 
 namespace rpathfix {
@@ -19,10 +20,12 @@ namespace rpathfix {
 struct Change::Data {
   std::string path;
   std::string description;
+  bool skipped = false;
 };
 
 const std::string& Change::path() const { return data_->path; }
 const std::string& Change::description() const { return data_->description; }
+bool Change::skipped() const { return data_->skipped; }
 
 struct Repair::Data {
   std::string id;
@@ -49,30 +52,40 @@ std::string repair_text(const Repair& repair, const Style& style) {
       fmt::format("{} of {}{}: {}{}\n", style.bold("Repair " + repair.id()), Style::plain(repair.prefix()),
                   repair.time().empty() ? "" : ", begun " + Style::plain(repair.time()),
                   state == "interrupted" ? style.error(state) : style.good(state),
-                  state == "undone" && !repair.changes().empty() ? ". These changes were taken back:" : "");
+                  state == "undone" && !repair.changes().empty() ? ". It had made these changes:" : "");
   if (!repair.problem().empty()) text += fmt::format("  {}\n", style.warning(repair.problem()));
   for (const Change& change : repair.changes()) {
-    text += fmt::format("  {}: {}\n", Style::plain(path::below(change.path(), repair.prefix()).value_or(change.path())),
-                        Style::plain(change.description()));
+    const std::string line = fmt::format("{}: {}", path::below(change.path(), repair.prefix()).value_or(change.path()),
+                                         change.description());
+    text += fmt::format("  {}\n", change.skipped() ? style.warning(line) : Style::plain(line));
   }
   return text;
 }
 
-}  // namespace
-
-Change change_of(std::string path, std::string description) {
-  return detail::Access::make<Change>({.path = std::move(path), .description = std::move(description)});
+Repair undo_in_chosen(const Options& options, const std::string& id, bool skip_changed) {
+  if (options.all_envs) fail(errc::bad_option, "undo works on one environment; choose it with -p PREFIX or -n NAME");
+  const Session session(options);
+  const journal::Site site{.sysroot = session.sysroot(), .prefix = session.chosen_prefixes().front()};
+  return repair_of(repair::undo(site, id, skip_changed));
 }
 
-Repair repair_of(const journal::Receipt& receipt, const std::string& prefix) {
+}  // namespace
+
+Change change_of(std::string path, std::string description, bool skipped) {
+  return detail::Access::make<Change>(
+      {.path = std::move(path), .description = std::move(description), .skipped = skipped});
+}
+
+Repair repair_of(const journal::Receipt& receipt) {
   detail::Access::DataOf<Repair> data{.id = receipt.id,
-                                      .prefix = prefix,
+                                      .prefix = receipt.prefix,
                                       .time = receipt.time,
                                       .state = journal::name_of(receipt.state),
                                       .problem = receipt.problem};
   for (const journal::Receipt::Item& item : receipt.changes) {
-    const char* remark = item.kept ? " (left as it is, since something else has replaced it)" : "";
-    data.changes.push_back(change_of(item.path, item.description + remark));
+    const std::string remark = item.skipped ? "left as it is, since " + item.difference : item.difference;
+    data.changes.push_back(
+        change_of(item.path, remark.empty() ? item.description : item.description + " (" + remark + ")", item.skipped));
   }
   return detail::Access::make<Repair>(std::move(data));
 }
@@ -84,7 +97,7 @@ std::vector<Repair> repairs_in(const Session& session, const std::string& prefix
                        journal::is_running({.sysroot = session.sysroot(), .prefix = prefix});
   std::vector<Repair> found;
   for (const journal::Receipt& receipt : journal::list(fs::Disk(session.disk().view()), prefix)) {
-    detail::Access::DataOf<Repair> data = detail::Access::data(repair_of(receipt, prefix));
+    detail::Access::DataOf<Repair> data = detail::Access::data(repair_of(receipt));
     if (running && data.state == "interrupted") data.state = "running";
     found.push_back(detail::Access::make<Repair>(std::move(data)));
   }
@@ -102,11 +115,10 @@ std::vector<Repair> repairs(const Options& options) {
   return all;
 }
 
-Repair undo(const Options& options, const std::string& id) {
-  if (options.all_envs) fail(errc::bad_option, "undo works on one environment; choose it with -p PREFIX or -n NAME");
-  const api::Session session(options);
-  const std::string prefix = session.chosen_prefixes().front();
-  return api::repair_of(journal::undo({.sysroot = session.sysroot(), .prefix = prefix}, id), prefix);
+Repair undo(const Options& options, const std::string& id) { return api::undo_in_chosen(options, id, false); }
+
+Repair undo_skipping_changed(const Options& options, const std::string& id) {
+  return api::undo_in_chosen(options, id, true);
 }
 
 std::string to_text(const std::vector<Repair>& repairs, const TextOptions& options) {

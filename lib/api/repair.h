@@ -10,11 +10,11 @@ namespace rpathfix::api {
 
 class Session;
 
-Repair repair_of(const journal::Receipt& receipt, const std::string& prefix);
+Repair repair_of(const journal::Receipt& receipt);
 
 /// The journal of one environment, as it is now.
 std::vector<Repair> repairs_in(const Session& session, const std::string& prefix);
 
-Change change_of(std::string path, std::string description);
+Change change_of(std::string path, std::string description, bool skipped = false);
 
 }  // namespace rpathfix::api

@@ -120,13 +120,14 @@ void add_notes(const Diagnosis& diagnosis, std::vector<std::string>& notes) {
 }
 
 Access::DataOf<Report> report_data(const Session& session, std::vector<Diagnosis> diagnoses) {
-  Access::DataOf<Report> data{.sysroot = session.sysroot(), .target_flags = target_flags_of(session.options())};
+  Access::DataOf<Report> data{
+      .sysroot = session.sysroot(), .view = session.view(), .target_flags = target_flags_of(session.options())};
   for (const Diagnosis& diagnosis : diagnoses) {
     std::ranges::move(findings_of(diagnosis, data.target_flags), std::back_inserter(data.findings));
     add_notes(diagnosis, data.notes);
     const std::string& prefix = diagnosis.scene->prefix();
     if (const std::optional<journal::Receipt> receipt = journal::interrupted(session.disk(), prefix)) {
-      data.interrupted.push_back(repair_of(*receipt, prefix));
+      data.interrupted.push_back(repair_of(*receipt));
     }
   }
   data.diagnoses = std::move(diagnoses);
@@ -152,11 +153,12 @@ LoaderError loader_error_of(paste::LoaderError parsed) {
 
 }  // namespace
 
-std::vector<Finding> findings_of(const Diagnosis& diagnosis, const std::vector<std::string>& target_flags) {
+std::vector<Finding> findings_of(const Diagnosis& diagnosis, const std::vector<std::string>& target_flags,
+                                 repair::Dependants* dependants) {
   std::vector<Finding> findings;
   if (diagnosis.findings.empty()) return findings;
   const diagnose::Scene& scene = *diagnosis.scene;
-  const std::vector<repair::Outlook> outlooks = repair::outlook_for(diagnosis);
+  const std::vector<repair::Outlook> outlooks = repair::outlook_for(diagnosis, dependants);
   const bool frozen = scene.environment().frozen().has_value();
   for (std::size_t i = 0; i < outlooks.size(); ++i) {
     diagnose::Finding described = diagnosis.findings[i];
@@ -168,6 +170,11 @@ std::vector<Finding> findings_of(const Diagnosis& diagnosis, const std::vector<s
       data.help.push_back(fmt::format(
           "The header of {} has no room for the change, so it must be linked again with -headerpad_max_install_names.",
           diagnose::short_path(outlook.cramped, scene.prefix())));
+    }
+    if (!outlook.harmed.empty()) {
+      data.help.push_back(
+          fmt::format("rpathfix will not repair it, since {}, in another environment, relies on the files as they are.",
+                      outlook.harmed));
     }
     if (frozen && outlook.fix != Fix::none) {
       data.help.emplace_back("The environment is frozen, so rpathfix will not repair it.");

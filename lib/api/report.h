@@ -1,11 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "diagnose/diagnosis.h"
+#include "fs/recording_view.h"
 #include "fs/sysroot.h"
 #include "paste/loader_error.h"
+#include "repair/dependants.h"
 #include "rpathfix/report.h"
 
 namespace rpathfix {
@@ -39,6 +42,7 @@ struct Report::Data {
 
   /// What a plan starts from.
   fs::Sysroot sysroot;
+  std::shared_ptr<const fs::RecordingView> view;
   std::vector<std::string> target_flags;  ///< The options that a command needs to see the same Mac.
   std::vector<diagnose::Diagnosis> diagnoses;
   std::vector<Finding> hearsay;
@@ -51,8 +55,10 @@ namespace api {
 
 class Session;
 
-/// Describes the findings, and tries in simulation how each could be repaired.
-std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std::vector<std::string>& target_flags);
+/// Describes the findings, and tries in simulation how each could be repaired. What a plan leaves is tried with that
+/// plan's `dependants`, so that it promises no repair that the plan refused.
+std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std::vector<std::string>& target_flags,
+                                 repair::Dependants* dependants = nullptr);
 
 Report report_of(const Session& session, std::vector<diagnose::Diagnosis> diagnoses);
 

@@ -104,8 +104,8 @@ Session::Session(const Options& options) : options_(options), sysroot_(options.s
   if (std::ranges::count(std::array{!options.prefix.empty(), !options.name.empty(), options.all_envs}, true) > 1) {
     fail(errc::bad_option, "choose an environment by prefix, by name or all of them, and in one way only");
   }
-  const std::shared_ptr<const fs::FileView> view = fs::disk_view(sysroot_);
-  machine_ = std::make_shared<diagnose::Machine>(view, setup_for(options, fs::Disk(view)));
+  view_ = std::make_shared<fs::RecordingView>(fs::disk_view(sysroot_));
+  machine_ = std::make_shared<diagnose::Machine>(view_, setup_for(options, fs::Disk(view_)));
 
   if (!options.name.empty()) {
     named_prefix_ =

@@ -6,6 +6,7 @@
 
 #include "base/memo.h"
 #include "diagnose/scene.h"
+#include "fs/recording_view.h"
 #include "fs/sysroot.h"
 #include "rpathfix/options.h"
 
@@ -20,6 +21,8 @@ class Session {
 
   const Options& options() const { return options_; }
   const fs::Sysroot& sysroot() const { return sysroot_; }
+  /// All reading goes through this.
+  const std::shared_ptr<const fs::RecordingView>& view() const { return view_; }
   const diagnose::Machine& machine() const { return *machine_; }
   const std::shared_ptr<const diagnose::Machine>& shared_machine() const { return machine_; }
   const fs::Disk& disk() const { return machine_->disk(); }
@@ -44,6 +47,7 @@ class Session {
  private:
   Options options_;
   fs::Sysroot sysroot_;
+  std::shared_ptr<const fs::RecordingView> view_;
   std::shared_ptr<const diagnose::Machine> machine_;
   std::string named_prefix_;
   Memo<std::string, diagnose::ScenePtr> scenes_;

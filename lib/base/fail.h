@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <utility>
 
 #include <fmt/format.h>
@@ -26,6 +27,10 @@ inline constexpr const char* half_applied = "half-applied";
 template <typename... Args>
 [[noreturn]] void fail(const char* code, fmt::format_string<Args...> format, Args&&... args) {
   throw Error(code, fmt::format(format, std::forward<Args>(args)...));
+}
+
+[[noreturn]] inline void fail_as_changed(std::string_view path) {
+  fail(errc::changed, "{} has changed since it was read; try again when no other program is changing it", path);
 }
 
 /// For a handler that takes an Error for a fact about a file, such as damage. A read that failed, or that met another

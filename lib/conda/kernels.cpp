@@ -41,6 +41,8 @@ std::string prefix_run_by(const fs::Disk& disk, const std::vector<std::string>& 
   return environment_holding(disk, path::is_absolute(program) ? program : file).value_or("");
 }
 
+}  // namespace
+
 std::vector<Kernel> find_kernels(const fs::Disk& disk, const Variables& variables,
                                  const std::vector<std::string>& prefixes) {
   std::vector<Kernel> kernels;
@@ -57,8 +59,6 @@ std::vector<Kernel> find_kernels(const fs::Disk& disk, const Variables& variable
   }
   return kernels;
 }
-
-}  // namespace
 
 std::vector<Kernel> kernels_running(const fs::Disk& disk, const Variables& variables, const std::string& prefix) {
   std::vector<Kernel> running;

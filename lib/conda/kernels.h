@@ -15,8 +15,11 @@ struct Kernel {
   std::string prefix;        ///< The real prefix of the environment that it runs, or "" if that cannot be told.
 };
 
-/// The kernels that run the environment at `prefix`, each name once. They are looked for in JUPYTER_PATH, the
-/// user's folders, the active environment, that one and the system's folders.
+/// The kernels in JUPYTER_PATH, the user's folders, the active environment, `prefixes` and the system's folders.
+std::vector<Kernel> find_kernels(const fs::Disk& disk, const Variables& variables,
+                                 const std::vector<std::string>& prefixes);
+
+/// Those that run the environment at `prefix`, each name once.
 std::vector<Kernel> kernels_running(const fs::Disk& disk, const Variables& variables, const std::string& prefix);
 
 }  // namespace rpathfix::conda

@@ -28,6 +28,8 @@ struct Package {
   std::string record;                      ///< The file in conda-meta, or the dist-info folder.
 
   bool is_wheel() const { return installer != Installer::conda; }
+  /// "name-version-build", or for a wheel "name-version".
+  std::string dist() const { return name + "-" + version + (build.empty() ? "" : "-" + build); }
   /// The first of `specs` that is about the package `dependency`, or "".
   std::string spec_for(std::string_view dependency) const;
 };

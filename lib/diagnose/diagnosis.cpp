@@ -112,6 +112,13 @@ Diagnosis diagnose(const ScenePtr& scene, const Scope& scope) {
   return diagnosis;
 }
 
+Diagnosis diagnose_again(const Diagnosis& diagnosis, const ScenePtr& scene) {
+  if (!diagnosis.from_paste) return diagnose(scene, diagnosis.scope);
+  Diagnosis kept = diagnosis;
+  kept.scene = scene;
+  return kept;
+}
+
 void describe(const Scene& scene, Finding& finding) {
   Narrator narrator(scene, finding);
   rule_named(finding.rule)->describe(narrator);

@@ -16,10 +16,14 @@ struct Diagnosis {
   std::vector<Finding> findings;  ///< Errors first, and not yet described.
   std::size_t ignored = 0;        ///< How many findings were left out at the user's wish.
   std::vector<std::string> not_code;
+  bool from_paste = false;  ///< A pasted text chose its findings, so they are not all that its scope has.
 };
 
 /// Simulates the scope, has a rule claim each fault, and folds the faults of one cause into one finding.
 Diagnosis diagnose(const ScenePtr& scene, const Scope& scope);
+
+/// The same question, asked of the same environment with other files. Findings that a pasted text chose are kept.
+Diagnosis diagnose_again(const Diagnosis& diagnosis, const ScenePtr& scene);
 
 /// Puts a finding into words. This may read the history, the package caches and other environments.
 void describe(const Scene& scene, Finding& finding);

@@ -288,6 +288,7 @@ Explanation explain(const std::shared_ptr<const Machine>& machine, const paste::
   }
   const std::shared_ptr<const Machine> informed = std::make_shared<Machine>(machine->disk().view(), std::move(setup));
   Explanation explanation = Explainer(informed, paste, named, active).run();
+  for (Diagnosis& diagnosis : explanation.diagnoses) diagnosis.from_paste = true;
   for (Finding& finding : explanation.hearsay) {
     sort_unique(finding.affected);
   }

@@ -20,7 +20,8 @@ namespace {
 
 class Surveyor {
  public:
-  Surveyor(const Scene& scene, const Scope& scope) : scene_(scene), simulator_(scene.machine(), scene.settings()) {
+  Surveyor(const Scene& scene, const Scope& scope, const TraceObserver& observe)
+      : scene_(scene), observe_(observe), simulator_(scene.machine(), scene.settings()) {
     survey_.scope = scope;
   }
 
@@ -155,6 +156,7 @@ class Surveyor {
         processes[i] = simulator_.run(root);
       });
       for (std::size_t i = 0; i < processes.size(); ++i) {
+        if (observe_) observe_(roots[start + i], processes[i]->trace());
         record(processes[i]->trace(), survey_.roots.size());
         survey_.roots.push_back(std::move(roots[start + i]));
       }
@@ -207,6 +209,7 @@ class Surveyor {
   }
 
   const Scene& scene_;
+  const TraceObserver& observe_;
   Simulator simulator_;
   Survey survey_;
   std::vector<Root> first_;
@@ -218,6 +221,8 @@ class Surveyor {
 
 }  // namespace
 
-Survey survey(const Scene& scene, const Scope& scope) { return Surveyor(scene, scope).run(); }
+Survey survey(const Scene& scene, const Scope& scope, const TraceObserver& observe) {
+  return Surveyor(scene, scope, observe).run();
+}
 
 }  // namespace rpathfix::diagnose

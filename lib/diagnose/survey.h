@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -42,7 +43,10 @@ struct Survey {
   std::vector<std::string> not_code;  ///< Paths in the scope that turned out to be scripts, data or the like.
 };
 
+/// Is shown each root with its trace, by one thread. A survey does not keep the traces.
+using TraceObserver = std::function<void(const Root&, const dyld::Trace&)>;
+
 /// The result does not depend on the number of threads.
-Survey survey(const Scene& scene, const Scope& scope);
+Survey survey(const Scene& scene, const Scope& scope, const TraceObserver& observe = {});
 
 }  // namespace rpathfix::diagnose

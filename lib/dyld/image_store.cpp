@@ -41,7 +41,7 @@ struct ImageFile::State {
     return lazy_headers.get([&] {
       const fs::OrErrno<SourcePtr> file = view->open(real_path);
       if (fs::is_denial(file.error)) return Headers{.error = file.error};
-      if (!file) fail_as_changed();
+      if (!file) fail_as_changed(real_path);
       macho::Image image = macho::read_image(*file.value);
       const std::size_t slices = image.slices.size();
       return Headers{.image = std::move(image), .facts = std::vector<SliceFacts>(slices)};
@@ -55,12 +55,8 @@ struct ImageFile::State {
   /// No descriptor is kept between reads, since there may be thousands of files.
   SourcePtr reopen() const {
     const fs::OrErrno<SourcePtr> file = view->open(real_path);
-    if (!file || view->lstat(real_path).value != stat) fail_as_changed();
+    if (!file || view->lstat(real_path).value != stat) fail_as_changed(real_path);
     return file.value;
-  }
-
-  [[noreturn]] void fail_as_changed() const {
-    fail(errc::changed, "{} changed while it was being read; try again when the other program has finished", real_path);
   }
 };
 

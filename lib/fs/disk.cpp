@@ -25,7 +25,7 @@ class ReopeningSource final : public Source {
  private:
   void fill(std::uint64_t offset, std::span<char> into) const override {
     const OrErrno<SourcePtr> file = view_->open(path_);
-    if (!file || file.value->size() != size_) fail(errc::changed, "{} changed while it was being read", path_);
+    if (!file || file.value->size() != size_) fail_as_changed(path_);
     file.value->read_into(offset, into);
   }
 

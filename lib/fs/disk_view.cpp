@@ -69,7 +69,7 @@ class OpenFile final : public Source {
       const ssize_t got = ::pread(file_.get(), into.data(), into.size(), static_cast<off_t>(offset));
       if (got < 0 && errno == EINTR) continue;
       if (got < 0) fail(errc::io, "cannot read {}: {}", path_, std::generic_category().message(errno));
-      if (got == 0) fail(errc::changed, "{} shrank while it was being read", path_);
+      if (got == 0) fail_as_changed(path_);
       into = into.subspan(got);
       offset += got;
     }

@@ -23,6 +23,9 @@ class Sysroot {
   /// "" is this machine's own root. Throws `not-found` unless `folder` is a folder.
   explicit Sysroot(const std::string& folder = {});
 
+  /// Its real path on this machine, or "" for this machine's own root.
+  const std::string& folder() const { return folder_; }
+
   /// `real_path` must hold no link and no "..", or it could lead out of the sysroot.
   HostPath host_path(std::string_view real_path) const { return HostPath(std::string(folder_).append(real_path)); }
 

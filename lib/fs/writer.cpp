@@ -3,8 +3,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifndef __APPLE__
+#include <sys/syscall.h>
+#endif
 
+#include <array>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <optional>
 #include <system_error>
@@ -88,6 +93,31 @@ void write_all(const Target& target, const Descriptor& file, std::string_view by
   }
 }
 
+#ifdef __APPLE__
+constexpr auto rename_with_flags = ::renameatx_np;
+constexpr unsigned to_exchange = RENAME_SWAP;
+constexpr unsigned if_free = RENAME_EXCL;
+#else
+int rename_with_flags(int from_folder, const char* from, int to_folder, const char* to, unsigned flags) {
+  // glibc has no function for it before 2.28.
+  return static_cast<int>(::syscall(SYS_renameat2, from_folder, from, to_folder, to, flags));
+}
+constexpr unsigned to_exchange = 1U << 1;
+constexpr unsigned if_free = 1U << 0;
+#endif
+
+bool rename_unless_overtaken(const Sysroot& sysroot, const std::string& from, const std::string& to, unsigned flags) {
+  if (open_parent(sysroot, to).error == ENOENT) return false;
+  const Target source(sysroot, "move", from);
+  const Target target(sysroot, "replace", to);
+  int result = rename_with_flags(source.folder(), source.name(), target.folder(), target.name(), flags);
+  if (result != 0 && (errno == EINVAL || errno == ENOTSUP || errno == ENOSYS)) {
+    result = ::renameat(source.folder(), source.name(), target.folder(), target.name());
+  }
+  if (result != 0 && errno != ENOENT && errno != EEXIST) target.refuse(errno);
+  return result == 0;
+}
+
 }  // namespace
 
 void Writer::make_file(const std::string& path, const Source& content, std::uint32_t mode, const std::string& model) {
@@ -144,6 +174,28 @@ void Writer::rename(const std::string& from, const std::string& to) {
   const Target source(sysroot_, "move", from);
   const Target target(sysroot_, "replace", to);
   target.check(::renameat(source.folder(), source.name(), target.folder(), target.name()));
+}
+
+bool Writer::exchange(const std::string& from, const std::string& to) {
+  return rename_unless_overtaken(sysroot_, from, to, to_exchange);
+}
+
+bool Writer::rename_if_free(const std::string& from, const std::string& to) {
+  return rename_unless_overtaken(sysroot_, from, to, if_free);
+}
+
+void Writer::set_mtime(const std::string& path, std::int64_t mtime) {
+  const Target target(sysroot_, "set the time of", path);
+  const std::chrono::nanoseconds whole(mtime);
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(whole);
+  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, {seconds.count(), (whole - seconds).count()}}};
+  const int result = ::utimensat(target.folder(), target.name(), times.data(), AT_SYMLINK_NOFOLLOW);
+  if (result != 0 && errno != EPERM && errno != ENOTSUP) target.refuse(errno);
+}
+
+int Writer::write_error(const std::string& path) const {
+  const HostPath host_path = sysroot_.host_path(path);
+  return ::faccessat(AT_FDCWD, host_path.c_str(), W_OK, AT_EACCESS) == 0 ? 0 : errno;
 }
 
 void Writer::remove(const std::string& path) {

@@ -35,10 +35,19 @@ class Writer {
   virtual void append(const std::string& path, std::string_view text);
   /// Replaces `to` in one step.
   virtual void rename(const std::string& from, const std::string& to);
+  /// Exchanges two names in one step, or is false if one is gone. On a disk that cannot, this is rename().
+  virtual bool exchange(const std::string& from, const std::string& to);
+  /// Is false if `to` is taken or `from` is gone. On a disk that cannot tell in the same step, this is rename().
+  virtual bool rename_if_free(const std::string& from, const std::string& to);
+  /// Of a file or a link, in nanoseconds since 1970. A disk that does not allow it is no failure.
+  virtual void set_mtime(const std::string& path, std::int64_t mtime);
   /// Removes a file, a link or an empty folder. A name that is already gone is no failure.
   virtual void remove(const std::string& path);
   /// Waits until a file's content, or a folder's names, are on the medium itself.
   virtual void sync(const std::string& path);
+
+  /// The errno with which this user would be refused a write to a file or in a folder, or zero.
+  int write_error(const std::string& path) const;
 
  private:
   Sysroot sysroot_;

@@ -1,9 +1,11 @@
 // A repair goes in five steps: record it, back up the old files, stage the new ones, rename them, and shelve the
-// record. Each is on the disk before the next begins, and all that needs room comes before the first rename.
+// record. Each is on the disk before the next begins, and all that needs room comes before the first rename. Several
+// environments are all locked and all staged before any of them changes.
 
 #include <algorithm>
 #include <array>
 #include <ctime>
+#include <deque>
 #include <exception>
 #include <set>
 
@@ -16,10 +18,9 @@
 namespace rpathfix::journal {
 namespace {
 
-std::string time_now() {
-  const std::time_t now = std::time(nullptr);
+std::string in_iso_8601(std::time_t time) {
   std::tm parts{};
-  ::gmtime_r(&now, &parts);
+  ::gmtime_r(&time, &parts);
   std::array<char, 32> text{};
   return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
 }
@@ -44,15 +45,18 @@ Record::Entry entry_for(const Prefix& prefix, const Change& change) {
   if (change.after.kind == FileState::Kind::file && !change.content) {
     fail(errc::bad_option, "cannot repair {}: its new content is missing", change.path);
   }
-  return {std::string(relative), change.description, change.before, change.after};
+  return {std::string(relative), change.description, change.before, change.after, change.owners};
 }
 
 Record record_for(const Workspace& workspace, const std::vector<Change>& changes) {
   const Prefix& prefix = workspace.prefix();
-  Record record{.id = next_id(workspace.shelves()), .time = time_now()};
+  // Whole seconds, which every disk and archive keeps.
+  const std::time_t now = std::time(nullptr);
+  Record record{.id = next_id(workspace.shelves()), .time = in_iso_8601(now), .mtime = now * 1'000'000'000};
   std::set<std::string> new_folders;  // in this order a parent comes first
   for (const Change& change : changes) {
     record.changes.push_back(entry_for(prefix, change));
+    record.changes.back().after.mtime = change.is_edit ? std::nullopt : record.mtime;
     for (const std::string_view folder : folders_above(record.changes.back().path)) {
       if (!prefix.has(folder)) new_folders.emplace(folder);
     }
@@ -62,12 +66,21 @@ Record record_for(const Workspace& workspace, const std::vector<Change>& changes
   return record;
 }
 
-void check_as_planned(const Prefix& prefix, const Record& record) {
-  for (const Record::Entry& change : record.changes) {
-    if (prefix.state(change.path) != change.before) {
+/// Also notes each file's time, for undo to put back.
+void check_as_planned(const Prefix& prefix, Record& record) {
+  for (Record::Entry& change : record.changes) {
+    const FileState now = prefix.state(change.path);
+    if (now != change.before)
       fail(errc::changed, "{} has changed since the repair was planned", prefix.at(change.path));
-    }
+    change.before = now;
   }
+}
+
+std::vector<std::string> folders_written(const Prefix& prefix, const std::vector<Change>& changes) {
+  std::vector<std::string> folders;
+  folders.reserve(changes.size());
+  for (const Change& change : changes) folders.emplace_back(path::parent(entry_for(prefix, change).path));
+  return folders;
 }
 
 /// A backup is a copy. A hard link would share its bytes with the package cache, where anyone may write over them.
@@ -87,58 +100,99 @@ void back_up(Workspace& workspace, const Record& record) {
   workspace.writer().sync(prefix.at(pending));
 }
 
-void replace_all(Workspace& workspace, const Record& record, const std::vector<Change>& changes) {
-  std::vector<Swap> swaps;
-  for (std::size_t i = 0; i < changes.size(); ++i) {
-    const Record::Entry& change = record.changes[i];
-    swaps.push_back(
-        {change.path, staged_path(record, i), change.before, change.after, change.path, changes[i].content});
+/// One environment's part of a repair. It holds that environment's locks.
+class Transaction {
+ public:
+  /// `batch` must outlive this.
+  explicit Transaction(const Batch& batch)
+      : changes_(batch.changes),
+        workspace_(batch.site),
+        guard_(batch.site, workspace_, folders_written(workspace_.prefix(), changes_)) {
+    refuse_if_interrupted(workspace_);
+    record_ = record_for(workspace_, changes_);
+    check_as_planned(workspace_.prefix(), record_);
   }
-  for (const std::string& folder : record.folders) workspace.ensure_folder(folder);
-  remove_staged(workspace, record);  // a repair that was given up on had the same number
-  stage(workspace, swaps);
-  swap_in(workspace, swaps);
-  sync_folders(workspace, record);
-}
 
-void roll_back(Workspace& workspace, const Record& record, const std::exception& cause) {
-  if (!workspace.prefix().has(workspace.shelves().pending())) return;
-  try {
-    const Reversal reversal = plan_reversal(workspace, record, Receipt::State::interrupted);
-    reverse(workspace, record, reversal);
-    try {
-      sync_folders(workspace, record);
-    } catch (const Error&) {
-      if (!reversal.swaps.empty()) throw;  // else no target was touched, and the disk may be too full to sync
+  void prepare() {
+    workspace_.begin(record_);
+    back_up(workspace_, record_);
+    for (std::size_t i = 0; i < changes_.size(); ++i) {
+      const Record::Entry& change = record_.changes[i];
+      swaps_.push_back(
+          {change.path, staged_path(record_, i), change.before, change.after, change.path, changes_[i].content});
     }
-    workspace.discard();
-  } catch (const Error& error) {
-    fail(errc::half_applied,
-         "the repair is half applied: {}; then rolling it back failed: {}. Put that right and run {}", cause.what(),
-         error.what(), undo_command(workspace.prefix()));
+    for (const std::string& folder : record_.folders) workspace_.ensure_folder(folder);
+    remove_staged(workspace_, record_);  // a repair that was given up on had the same number
+    stage(workspace_, swaps_);
   }
-}
+
+  void replace() {
+    for (const Swap& swap : swaps_) {
+      if (swap_in(workspace_, swap)) continue;
+      fail(errc::changed, "another program changed {} just now", workspace_.prefix().at(swap.path));
+    }
+    remove_staged(workspace_, record_);
+    sync_folders(workspace_, record_);
+  }
+
+  Receipt finish() {
+    workspace_.finish(record_.id, Receipt::State::applied);
+    is_finished_ = true;
+    return receipt_for(workspace_.prefix(), record_, Receipt::State::applied);
+  }
+
+  /// From whichever step it had reached. Returns what the user must do if that fails, and otherwise "".
+  std::string roll_back() {
+    try {
+      if (is_finished_) workspace_.reopen(record_.id);
+      if (!workspace_.prefix().has(workspace_.shelves().pending())) return {};
+      Reversal reversal = plan_reversal(workspace_, record_, Receipt::State::interrupted);
+      reverse(workspace_, record_, reversal);
+      try {
+        sync_folders(workspace_, record_);
+      } catch (const Error&) {
+        if (!reversal.swaps.empty()) throw;  // else no target was touched, and the disk may be too full to sync
+      }
+      workspace_.discard();
+      return {};
+    } catch (const Error& error) {
+      return fmt::format("; then rolling it back failed: {}. Put that right and run {}", error.what(),
+                         undo_command(workspace_));
+    }
+  }
+
+ private:
+  const std::vector<Change>& changes_;
+  Workspace workspace_;
+  Guard guard_;
+  Record record_;
+  std::vector<Swap> swaps_;
+  bool is_finished_ = false;
+};
 
 }  // namespace
 
-Receipt apply(const Site& site, const std::vector<Change>& changes) {
-  if (changes.empty()) return {};
-  Workspace workspace(site);
-  const Guard guard(site, workspace);
-  refuse_if_interrupted(workspace);
-  const Record record = record_for(workspace, changes);
-  check_as_planned(workspace.prefix(), record);
-
-  try {
-    workspace.begin(record);
-    back_up(workspace, record);
-    replace_all(workspace, record, changes);
-    workspace.finish(record.id, Receipt::State::applied);
-  } catch (const std::exception& cause) {
-    roll_back(workspace, record, cause);
-    throw;
+std::vector<Receipt> apply_all(const std::vector<Batch>& batches, const Confirmations& confirm) {
+  std::deque<Transaction> transactions;
+  for (const Batch& batch : batches) {
+    if (!batch.changes.empty()) transactions.emplace_back(batch);
   }
-  return receipt_for(workspace.prefix(), record, Receipt::State::applied);
+  if (transactions.empty()) return {};
+  if (confirm.once_locked) confirm.once_locked();
+
+  std::vector<Receipt> receipts;
+  try {
+    for (Transaction& transaction : transactions) transaction.prepare();
+    if (confirm.before_replacing) confirm.before_replacing();
+    for (Transaction& transaction : transactions) transaction.replace();
+    for (Transaction& transaction : transactions) receipts.push_back(transaction.finish());
+  } catch (const std::exception& cause) {
+    std::string left_to_do;
+    for (Transaction& transaction : transactions) left_to_do += transaction.roll_back();
+    if (left_to_do.empty()) throw;
+    fail(errc::half_applied, "the repair is half applied: {}{}", cause.what(), left_to_do);
+  }
+  return receipts;
 }
 
 }  // namespace rpathfix::journal

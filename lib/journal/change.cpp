@@ -11,7 +11,10 @@ namespace {
 
 template <typename Value>
 Value read_or_fail(fs::OrErrno<Value> result, const std::string& path) {
-  if (!result) fail(errc::io, "cannot read {}: {}", path, std::generic_category().message(result.error));
+  if (!result) {
+    const char* code = fs::is_denial(result.error) ? errc::io : errc::changed;
+    fail(code, "cannot read {}: {}", path, std::generic_category().message(result.error));
+  }
   return std::move(result.value);
 }
 
@@ -25,11 +28,13 @@ FileState state_of(const fs::Disk& disk, const std::string& real_path) {
 
   const fs::Stat stat = read_or_fail(found, real_path);
   if (stat.type == fs::FileType::link) {
-    return {.kind = FileState::Kind::link, .target = read_or_fail(view.readlink(real_path), real_path)};
+    return {.kind = FileState::Kind::link,
+            .target = read_or_fail(view.readlink(real_path), real_path),
+            .mtime = stat.mtime};
   }
   if (stat.type != fs::FileType::regular) return {.kind = FileState::Kind::other};
   const SourcePtr content = read_or_fail(view.open(real_path), real_path);
-  return {.kind = FileState::Kind::file, .sha256 = sha256_hex(*content), .mode = stat.mode};
+  return {.kind = FileState::Kind::file, .sha256 = sha256_hex(*content), .mode = stat.mode, .mtime = stat.mtime};
 }
 
 }  // namespace rpathfix::journal

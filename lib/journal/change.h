@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "base/source.h"
 #include "fs/disk.h"
@@ -15,11 +17,17 @@ struct FileState {
   std::string sha256;      ///< Of a file.
   std::uint32_t mode = 0;  ///< Of a file.
   std::string target;      ///< Of a link.
+  /// Of a file or a link, in nanoseconds, where it is known. It tells two writers of the same bytes apart.
+  std::optional<std::int64_t> mtime = {};
 
-  bool operator==(const FileState&) const = default;
+  bool has_content_of(const FileState& other) const {
+    return kind == other.kind && sha256 == other.sha256 && target == other.target;
+  }
+  /// The time does not count.
+  bool operator==(const FileState& other) const { return has_content_of(other) && mode == other.mode; }
 };
 
-/// The state of a real path. A link is not followed. Throws `io`.
+/// The state of a real path. A link is not followed. Throws `io`, or `changed` if it is replaced meanwhile.
 FileState state_of(const fs::Disk& disk, const std::string& real_path);
 
 /// One file or link to be put in place.
@@ -29,6 +37,10 @@ struct Change {
   FileState before;
   FileState after;
   SourcePtr content;  ///< When `after` is a file. It may read from any file as it was before the repair.
+  /// The packages that list the path, each as NAME-VERSION-BUILD.
+  std::vector<std::string> owners = {};
+  /// The new bytes are rpathfix's own work, which no installer would write.
+  bool is_edit = false;
 };
 
 }  // namespace rpathfix::journal

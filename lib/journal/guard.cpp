@@ -42,17 +42,21 @@ void refuse_if_frozen(const Prefix& prefix) {
 
 }  // namespace
 
-Guard::Guard(const Site& site, Workspace& workspace)
+Guard::Guard(const Site& site, Workspace& workspace, std::vector<std::string> folders)
     : site_(site),
       workspace_(workspace),
       deadline_(std::chrono::steady_clock::now() +
                 (site.wait_for_client ? site.patience : std::chrono::milliseconds::zero())) {
   const Prefix& prefix = workspace.prefix();
   refuse_if_frozen(prefix);
+  const bool takes_client_locks = site.wait_for_client && prefix.has("conda-meta");
+  folders.insert(folders.end(), {workspace.shelves().root(), workspace.shelves().shelf(Receipt::State::applied)});
+  if (takes_client_locks) folders.emplace_back(mamba_lock_file);
+  workspace.require_writable(folders);
   // Locking the folder itself needs no file, so there is none to leave behind.
   own_lock_ = wait_for("another rpathfix", prefix.path(),
                        [&] { return fs::lock_whole(site.sysroot, prefix.path(), fs::Sharing::exclusive); });
-  if (!site.wait_for_client || !prefix.has("conda-meta")) return;
+  if (!takes_client_locks) return;
 
   pixi_lock_ = wait_for("pixi", prefix.at(pixi_lock_file), [&] { return try_pixi_lock(); });
   try {

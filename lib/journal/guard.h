@@ -3,6 +3,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "fs/descriptor.h"
 #include "journal/site.h"
@@ -11,11 +12,12 @@
 namespace rpathfix::journal {
 
 /// The right to change an environment: it is not frozen, and while this lives no other rpathfix, mamba or pixi is
-/// at work in it. conda itself takes no lock, which is why each file is checked again just before it is replaced.
+/// at work in it. conda and pip take no lock, which is why each file is checked again as it is replaced.
 class Guard {
  public:
-  /// Throws `frozen`, `locked` or `io`. Both arguments must outlive this.
-  Guard(const Site& site, Workspace& workspace);
+  /// Throws `frozen`, `locked` or `io`. `folders` must be writable, as must the journal's own. `site` and `workspace`
+  /// must outlive this.
+  Guard(const Site& site, Workspace& workspace, std::vector<std::string> folders = {});
   Guard(const Guard&) = delete;
   Guard& operator=(const Guard&) = delete;
   /// Also tidies the workspace.

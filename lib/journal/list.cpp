@@ -21,7 +21,8 @@ std::optional<Receipt> look_up(const Prefix& prefix, const Shelves& shelves, Rec
     return receipt_for(prefix, shelves.read(state, id), state);
   } catch (const Error& error) {
     if (!prefix.has(folder)) return std::nullopt;
-    return Receipt{.id = id == 0 ? "" : std::to_string(id), .state = state, .problem = error.what()};
+    return Receipt{
+        .id = id == 0 ? "" : std::to_string(id), .prefix = prefix.path(), .state = state, .problem = error.what()};
   }
 }
 

@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 4> reserved_folders = {"pkgs", "envs", "c
 constexpr std::array<std::string_view, 3> foreign_markers = {"conda-meta", "pyvenv.cfg", "info/repodata_record.json"};
 
 [[noreturn]] void cannot_read(const std::string& path, int error) {
-  fail(errc::io, "cannot read {}: {}", path,
+  fail(error == ENOENT ? errc::changed : errc::io, "cannot read {}: {}", path,
        error == ELOOP ? "that would follow a link" : std::generic_category().message(error));
 }
 
@@ -39,10 +39,19 @@ fs::OrErrno<fs::Stat> Prefix::lstat(std::string_view relative) const {
   return disk_.view()->lstat(at(relative));
 }
 
-FileState Prefix::state(std::string_view relative) const {
+bool Prefix::is_behind_link_or_file(std::string_view relative) const {
   const int error = lstat(relative).error;
-  if (error == ELOOP || error == ENOTDIR) return {.kind = FileState::Kind::other};
-  return state_of(disk_, at(relative));
+  return error == ELOOP || error == ENOTDIR;
+}
+
+bool Prefix::is_denied(std::string_view relative) const {
+  const fs::OrErrno<fs::Stat> found = lstat(relative);
+  return fs::is_denial(found.value.type == fs::FileType::regular ? disk_.view()->open(at(relative)).error
+                                                                 : found.error);
+}
+
+FileState Prefix::state(std::string_view relative) const {
+  return is_behind_link_or_file(relative) ? FileState{.kind = FileState::Kind::other} : state_of(disk_, at(relative));
 }
 
 SourcePtr Prefix::open(std::string_view relative) const {

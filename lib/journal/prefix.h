@@ -23,9 +23,12 @@ class Prefix {
   /// A link in place of one of the folders is ELOOP.
   fs::OrErrno<fs::Stat> lstat(std::string_view relative) const;
   bool has(std::string_view relative) const { return static_cast<bool>(lstat(relative)); }
+  bool is_behind_link_or_file(std::string_view relative) const;
+  /// Whether this user may not read what is there.
+  bool is_denied(std::string_view relative) const;
   /// Whatever lies behind a link or a file is `other`. Throws `io`.
   FileState state(std::string_view relative) const;
-  /// Opens a regular file. Throws `io`.
+  /// Opens a regular file. Throws `io`, or `changed` if it has gone.
   SourcePtr open(std::string_view relative) const;
   /// The names in a folder, in any order; none if it is not a folder. Throws `io`.
   std::vector<std::string> names(std::string_view relative) const;

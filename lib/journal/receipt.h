@@ -13,12 +13,15 @@ struct Receipt {
   struct Item {
     std::string path;  ///< A real path, below where the environment is now.
     std::string description;
-    /// Set by undo() of an interrupted repair: something else had replaced this file since, and it was left so.
-    bool kept = false;
+    /// Set by undo(): the file was no longer the repair's, and was left as it is.
+    bool skipped = false;
+    /// What undo() found different, as a clause such as "it has been removed".
+    std::string difference = {};
   };
 
-  std::string id;    ///< "1", "2" and so on. Empty if there was nothing to apply, or if `problem` hides it.
-  std::string time;  ///< When the repair began, such as "2026-03-01T10:00:00Z".
+  std::string id;      ///< "1", "2" and so on. Empty if there was nothing to apply, or if `problem` hides it.
+  std::string prefix;  ///< The real path of the environment, where it is now.
+  std::string time;    ///< When the repair began, such as "2026-03-01T10:00:00Z".
   State state = State::applied;
   std::vector<Item> changes;
   /// Why the journal cannot be read: it is damaged, or from a later release. There is then no time and no changes.

@@ -6,6 +6,7 @@
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
+#include "base/digest.h"
 #include "base/escape.h"
 #include "base/fail.h"
 #include "base/folding.h"
@@ -19,7 +20,9 @@ namespace {
 namespace json = boost::json;
 using Kind = FileState::Kind;
 
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t format_version = 2;
+/// The checksum is the last field, and covers every byte before this.
+constexpr std::string_view checksum_start = R"(,"checksum":")";
 /// macOS's PATH_MAX.
 constexpr std::size_t path_bytes = 1024;
 
@@ -51,10 +54,24 @@ std::string percent_encoded(std::string_view bytes) {
   return encoded;
 }
 
+json::array encoded_list(const std::vector<std::string>& items) {
+  json::array list;
+  for (const std::string& item : items) list.emplace_back(percent_encoded(item));
+  return list;
+}
+
 json::value state_to_json(const FileState& state) {
-  if (state.kind == Kind::link) return json::object{{"kind", "link"}, {"target", percent_encoded(state.target)}};
   if (state.kind == Kind::absent) return json::object{{"kind", "absent"}};
-  return json::object{{"kind", "file"}, {"sha256", state.sha256}, {"mode", fmt::format("{:04o}", state.mode)}};
+  json::object fields =
+      state.kind == Kind::link
+          ? json::object{{"kind", "link"}, {"target", percent_encoded(state.target)}}
+          : json::object{{"kind", "file"}, {"sha256", state.sha256}, {"mode", fmt::format("{:04o}", state.mode)}};
+  if (state.mtime) fields["mtime"] = *state.mtime;
+  return fields;
+}
+
+std::string with_checksum(std::string_view covered) {
+  return fmt::format("{}{}{}\"}}\n", covered, checksum_start, to_hex(digest(Hash::sha256, covered)));
 }
 
 class RecordParser {
@@ -67,13 +84,19 @@ class RecordParser {
     boost::system::error_code error;
     const json::value root = json::parse(bytes, error, {}, options);
     if (error) damaged("it is not JSON");
-    check_version(root);
+    const bool is_first_format = version(root) == 1;
+    if (!is_first_format && with_checksum(bytes.substr(0, bytes.rfind(checksum_start))) != bytes) {
+      damaged("its checksum does not match");
+    }
 
-    Record record{.id = parse_id(string(root, "id")).value_or(0), .time = string(root, "time")};
-    for (const json::value& folder : array(root, "folders")) record.folders.push_back(decoded(folder, "folders"));
+    Record record{.id = parse_id(string(root, "id")).value_or(0),
+                  .time = string(root, "time"),
+                  .folders = strings(root, "folders"),
+                  .mtime = mtime(root)};
     for (const json::value& change : array(root, "changes")) {
       record.changes.push_back({string(change, "path"), string(change, "description"), state(field(change, "before")),
                                 state(field(change, "after"))});
+      if (change.get_object().contains("owners")) record.changes.back().owners = strings(change, "owners");
     }
     if (const std::optional<std::string> flaw = flaw_in(record)) damaged(*flaw);
     return record;
@@ -83,13 +106,14 @@ class RecordParser {
   [[noreturn]] void damaged(std::string_view how) const { fail(errc::malformed, "{} is damaged: {}", name_, how); }
   [[noreturn]] void bad_field(std::string_view key) const { damaged(fmt::format("\"{}\" is missing or wrong", key)); }
 
-  void check_version(const json::value& root) const {
-    const std::int64_t* version = field(root, "version").if_int64();
-    if (version == nullptr || *version < 1) bad_field("version");
-    if (*version > format_version) {
+  std::int64_t version(const json::value& root) const {
+    const std::int64_t* number = field(root, "version").if_int64();
+    if (number == nullptr || *number < 1) bad_field("version");
+    if (*number > format_version) {
       fail(errc::malformed, "{} has format version {}, which only a later release of rpathfix can read", name_,
-           *version);
+           *number);
     }
+    return *number;
   }
 
   const json::value& field(const json::value& object, std::string_view key) const {
@@ -105,6 +129,19 @@ class RecordParser {
   }
 
   std::string string(const json::value& object, std::string_view key) const { return decoded(field(object, key), key); }
+
+  std::vector<std::string> strings(const json::value& object, std::string_view key) const {
+    std::vector<std::string> items;
+    for (const json::value& item : array(object, key)) items.push_back(decoded(item, key));
+    return items;
+  }
+
+  std::optional<std::int64_t> mtime(const json::value& object) const {
+    const json::value* found = object.get_object().if_contains("mtime");
+    if (found == nullptr) return std::nullopt;
+    if (!found->is_int64()) bad_field("mtime");
+    return found->get_int64();
+  }
 
   std::string decoded(const json::value& value, std::string_view key) const {
     if (!value.is_string()) bad_field(key);
@@ -126,11 +163,11 @@ class RecordParser {
   FileState state(const json::value& object) const {
     const std::string kind = string(object, "kind");
     if (kind == "absent") return {};
-    if (kind == "link") return {.kind = Kind::link, .target = string(object, "target")};
+    if (kind == "link") return {.kind = Kind::link, .target = string(object, "target"), .mtime = mtime(object)};
     if (kind != "file") bad_field("kind");
     const std::optional<std::uint32_t> mode = text::to_number(string(object, "mode"), 8);
     if (!mode) bad_field("mode");
-    return {.kind = Kind::file, .sha256 = string(object, "sha256"), .mode = *mode};
+    return {.kind = Kind::file, .sha256 = string(object, "sha256"), .mode = *mode, .mtime = mtime(object)};
   }
 
   std::string_view name_;
@@ -164,20 +201,22 @@ std::optional<std::string> flaw_in(const Record& record) {
 }
 
 std::string to_json(const Record& record) {
-  json::array folders;
-  for (const std::string& folder : record.folders) folders.emplace_back(percent_encoded(folder));
   std::vector<std::string> lines;
   lines.reserve(record.changes.size());
   for (const Record::Entry& change : record.changes) {
-    lines.push_back(json::serialize(json::object{{"path", percent_encoded(change.path)},
-                                                 {"description", percent_encoded(change.description)},
-                                                 {"before", state_to_json(change.before)},
-                                                 {"after", state_to_json(change.after)}}));
+    json::object fields{{"path", percent_encoded(change.path)},
+                        {"description", percent_encoded(change.description)},
+                        {"before", state_to_json(change.before)},
+                        {"after", state_to_json(change.after)}};
+    if (change.owners) fields["owners"] = encoded_list(*change.owners);
+    lines.push_back(json::serialize(fields));
   }
   // One change a line, for whoever has to recover by hand.
-  return fmt::format("{{\"version\":{},\"id\":\"{}\",\"time\":{},\"folders\":{},\"changes\":[\n{}\n]}}\n",
-                     format_version, record.id, json::serialize(json::string(percent_encoded(record.time))),
-                     json::serialize(folders), text::join(lines, ",\n"));
+  return with_checksum(fmt::format("{{\"version\":{},\"id\":\"{}\",\"time\":{},{}\"folders\":{},\"changes\":[\n{}\n]",
+                                   format_version, record.id,
+                                   json::serialize(json::string(percent_encoded(record.time))),
+                                   record.mtime ? fmt::format("\"mtime\":{},", *record.mtime) : "",
+                                   json::serialize(encoded_list(record.folders)), text::join(lines, ",\n")));
 }
 
 Record parse_record(std::string_view json, std::string_view name) { return RecordParser(name).parse(json); }

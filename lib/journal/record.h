@@ -24,7 +24,9 @@ struct Record {
     std::string path;
     std::string description;
     FileState before;  ///< Absent, a file or a link.
-    FileState after;   ///< A file or a link.
+    FileState after;   ///< A file or a link. It has a time unless it is an edit.
+    /// The packages that listed the path. Format 1 does not say.
+    std::optional<std::vector<std::string>> owners = {};
 
     bool operator==(const Entry&) const = default;
   };
@@ -33,6 +35,8 @@ struct Record {
   std::string time;
   std::vector<std::string> folders;  ///< Those that the repair makes, each after its parent.
   std::vector<Entry> changes;
+  /// The time that journal.json was given. If it has another, the environment was copied without its times.
+  std::optional<std::int64_t> mtime = {};
 
   bool operator==(const Record&) const = default;
 };

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/fail.h"
+#include "base/lists.h"
 
 namespace rpathfix::journal {
 namespace {
@@ -28,49 +29,113 @@ void check_backup(const Prefix& prefix, const std::string& backup, const Record:
   }
 }
 
+Difference other_content(const FileState& now, const FileState& ours) {
+  if (now.kind == FileState::Kind::absent) return {Difference::Kind::not_ours, "it has been removed"};
+  if (now.kind == FileState::Kind::link) return {.clause = "it is now a link to " + now.target};
+  if (now.kind == FileState::Kind::other) return {.clause = "it is no longer a file or a link in that folder"};
+  return {.clause = ours.kind == FileState::Kind::link ? "it is now a file, and not a link" : "it has other content"};
+}
+
+/// Tells whether a file that has the repair's content is also the repair's work.
+class Authorship {
+ public:
+  Authorship(const Workspace& workspace, const Record& record, Receipt::State state, const OwnersOf& owners_of)
+      : prefix_(workspace.prefix()),
+        record_(record),
+        owners_of_(owners_of),
+        is_finished_(state == Receipt::State::applied) {
+    const std::string folder = workspace.shelves().folder(state, record.id);
+    has_begun_ = !prefix_.has(Shelves::unfinished_backups_in(folder));
+    has_true_times_ = record.mtime == prefix_.lstat(Shelves::record_in(folder)).value.mtime;
+  }
+
+  /// What shows that it is not, as a clause; or "".
+  std::string doubt(std::size_t index, const FileState& now) const {
+    const Record::Entry& change = record_.changes[index];
+    if (!has_begun_ || (!is_finished_ && prefix_.state(staged_path(record_, index)) == change.after)) {
+      return "the repair never wrote it";
+    }
+    if (change.owners && owners_of_) {
+      for (const std::string& owner : owners_of_(prefix_.at(change.path))) {
+        if (std::ranges::count(*change.owners, owner) == 0) return fmt::format("the package {} now owns it", owner);
+      }
+    }
+    // A reinstall of the same build leaves the owner as it was.
+    return has_true_times_ && change.after.mtime && now.mtime != change.after.mtime ? "it has been written again" : "";
+  }
+
+ private:
+  const Prefix& prefix_;
+  const Record& record_;
+  const OwnersOf& owners_of_;
+  bool is_finished_;
+  bool has_begun_ = false;
+  bool has_true_times_ = false;
+};
+
 }  // namespace
 
-Reversal plan_reversal(const Workspace& workspace, const Record& record, Receipt::State state) {
+Reversal plan_reversal(const Workspace& workspace, const Record& record, Receipt::State state,
+                       const OwnersOf& owners_of) {
   const Prefix& prefix = workspace.prefix();
-  const std::string folder = workspace.shelves().folder(state, record.id);
   check_paths(prefix, record);
-  const bool has_begun = !prefix.has(Shelves::unfinished_backups_in(folder));
+  const Authorship authorship(workspace, record, state, owners_of);
 
   Reversal reversal;
   for (std::size_t i = 0; i < record.changes.size(); ++i) {
     const Record::Entry& change = record.changes[i];
-    const FileState now = prefix.state(change.path);
-    if (now == change.before) continue;
-    if (now != change.after || !has_begun) {
-      reversal.changed_since.push_back(i);
+    if (prefix.is_denied(change.path)) {
+      reversal.differences[i] = {.clause = "it cannot be read: permission denied"};
       continue;
     }
-    Swap swap{change.path, staged_path(record, i), change.after, change.before, change.path};
-    if (change.before.kind == FileState::Kind::file) {
-      check_backup(prefix, Shelves::backup_in(folder, i), change);
-      swap.model = Shelves::backup_in(workspace.shelves().pending(), i);
+    const FileState now = prefix.state(change.path);
+    if (now != change.after && now.has_content_of(change.before)) continue;
+    if (!now.has_content_of(change.after)) {
+      reversal.differences[i] = other_content(now, change.after);
+      continue;
     }
-    reversal.swaps.push_back(std::move(swap));
+    if (std::string doubt = authorship.doubt(i, now); !doubt.empty()) {
+      reversal.differences[i] = {Difference::Kind::not_ours, std::move(doubt)};
+      continue;
+    }
+    Swap swap{change.path, staged_path(record, i), now, change.before, change.path};
+    if (change.before.kind == FileState::Kind::file) {
+      check_backup(prefix, Shelves::backup_in(workspace.shelves().folder(state, record.id), i), change);
+      swap.model = Shelves::backup_in(workspace.shelves().pending(), i);
+      if (now.mode != change.after.mode) {
+        swap.to.mode = now.mode & ~(set_id_bits & ~change.before.mode);
+        reversal.differences[i] = {Difference::Kind::mode, fmt::format("it keeps its new mode, {:04o}", swap.to.mode)};
+      }
+    }
+    reversal.swaps.emplace(i, std::move(swap));
   }
-  std::ranges::reverse(reversal.swaps);
   return reversal;
 }
 
-void reverse(Workspace& workspace, const Record& record, const Reversal& reversal) {
+void reverse(Workspace& workspace, const Record& record, Reversal& reversal) {
+  std::vector<Swap> swaps;
+  for (const auto& [index, swap] : reversal.swaps) swaps.push_back(swap);
   remove_staged(workspace, record);
-  stage(workspace, reversal.swaps);
-  swap_in(workspace, reversal.swaps);
+  stage(workspace, swaps);
+  for (const auto& [index, swap] : reversal.swaps) {
+    if (!swap_in(workspace, swap)) reversal.differences[index] = {.clause = "another program changed it just now"};
+  }
+  remove_staged(workspace, record);
   for (std::size_t i = record.folders.size(); i-- > 0;) workspace.remove_if_empty(record.folders[i]);
 }
 
-std::string undo_command(const Prefix& prefix) {
-  return "`" + escape::command({"rpathfix", "undo", "-p", prefix.path()}) + "`";
+std::string undo_command(const Workspace& workspace, const std::vector<std::string>& more) {
+  std::vector<std::string> words = {"rpathfix", "undo", "-p", workspace.prefix().path()};
+  if (const std::string& sysroot = workspace.sysroot().folder(); !sysroot.empty())
+    append(words, {"--sysroot", sysroot});
+  append(words, more);
+  return "`" + escape::command(words) + "`";
 }
 
 void refuse_if_interrupted(const Workspace& workspace) {
   const Prefix& prefix = workspace.prefix();
   if (!prefix.has(workspace.shelves().pending())) return;
-  fail(errc::half_applied, "a repair of {} was interrupted; run {} first", prefix.path(), undo_command(prefix));
+  fail(errc::half_applied, "a repair of {} was interrupted; run {} first", prefix.path(), undo_command(workspace));
 }
 
 }  // namespace rpathfix::journal

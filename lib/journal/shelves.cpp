@@ -50,7 +50,7 @@ Record Shelves::read(State state, RepairId id) const {
 }
 
 Receipt receipt_for(const Prefix& prefix, const Record& record, Receipt::State state) {
-  Receipt receipt{.id = std::to_string(record.id), .time = record.time, .state = state};
+  Receipt receipt{.id = std::to_string(record.id), .prefix = prefix.path(), .time = record.time, .state = state};
   for (const Record::Entry& change : record.changes) {
     receipt.changes.push_back({prefix.at(change.path), change.description});
   }

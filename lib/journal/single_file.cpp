@@ -6,12 +6,14 @@
 #include "base/fail.h"
 #include "base/path.h"
 #include "fs/writer.h"
+#include "journal/replace.h"
 #include "journal/workspace.h"
+#include "journal/write_access.h"
 
 namespace rpathfix::journal {
 
 void replace_file(const fs::Sysroot& sysroot, const fs::Disk& disk, const std::string& real_path,
-                  const SourcePtr& content) {
+                  const FileState& before, const SourcePtr& content) {
   const fs::OrErrno<fs::Stat> old = disk.view()->lstat(real_path);
   if (old.value.type != fs::FileType::regular) {
     fail(errc::io, "cannot replace {}: {}", real_path,
@@ -23,14 +25,18 @@ void replace_file(const fs::Sysroot& sysroot, const fs::Disk& disk, const std::s
 
   fs::Writer writer(sysroot);
   try {
+    refuse_if_unwritable(writer, disk, {folder});
     writer.make_file(staged, *content, old.value.mode, real_path);
     writer.sync(staged);
-    writer.rename(staged, real_path);
+    if (!replace_if_unchanged(writer, disk, staged, real_path, before, {.kind = FileState::Kind::file})) {
+      fail(errc::changed, "another program changed it just now");
+    }
   } catch (const Error& error) {
     attempt([&] { writer.remove(staged); });
     fail(error.code().c_str(), "{} was left as it was: {}", real_path, error.what());
   }
   // The file is whole either way, and an error now would claim that it had not changed.
+  attempt([&] { writer.remove(staged); });
   attempt([&] { writer.sync(folder); });
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/path.h"
+#include "journal/replace.h"
 
 namespace rpathfix::journal {
 
@@ -20,6 +21,7 @@ void stage(Workspace& workspace, const std::vector<Swap>& swaps) {
       const SourcePtr content = swap.content ? swap.content : prefix.open(swap.model);
       workspace.writer().make_file(prefix.at(swap.staged), *content, swap.to.mode, prefix.at(swap.model));
     }
+    if (swap.to.mtime) workspace.writer().set_mtime(prefix.at(swap.staged), *swap.to.mtime);
   }
   // A pass of its own, so that the disk can write many files at once.
   for (const Swap& swap : swaps) {
@@ -31,18 +33,11 @@ void stage(Workspace& workspace, const std::vector<Swap>& swaps) {
   }
 }
 
-void swap_in(Workspace& workspace, const std::vector<Swap>& swaps) {
+bool swap_in(Workspace& workspace, const Swap& swap) {
   const Prefix& prefix = workspace.prefix();
-  for (const Swap& swap : swaps) {
-    if (prefix.state(swap.path) != swap.from) {
-      fail(errc::changed, "another program changed {} just now", prefix.at(swap.path));
-    }
-    if (swap.to.kind == FileState::Kind::absent) {
-      workspace.writer().remove(prefix.at(swap.path));
-    } else {
-      workspace.writer().rename(prefix.at(swap.staged), prefix.at(swap.path));
-    }
-  }
+  return !prefix.is_behind_link_or_file(swap.path) &&
+         replace_if_unchanged(workspace.writer(), workspace.disk(), prefix.at(swap.staged), prefix.at(swap.path),
+                              swap.from, swap.to);
 }
 
 void sync_folders(Workspace& workspace, const Record& record) {

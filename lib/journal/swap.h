@@ -25,8 +25,8 @@ std::string staged_path(const Record& record, std::size_t index);
 /// Throws `changed` if one did not come out as its `to`.
 void stage(Workspace& workspace, const std::vector<Swap>& swaps);
 
-/// Puts each staged file in its place. Throws `changed` on reaching a target that is no longer its `from`.
-void swap_in(Workspace& workspace, const std::vector<Swap>& swaps);
+/// Puts a staged file in its place. False, with the target left as it is, if that is no longer its `from`.
+[[nodiscard]] bool swap_in(Workspace& workspace, const Swap& swap);
 
 /// Syncs each folder that a repair changes, if it still exists.
 void sync_folders(Workspace& workspace, const Record& record);

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "base/fail.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "journal/guard.h"
 #include "journal/reversal.h"
 #include "journal/transaction.h"
@@ -26,7 +28,7 @@ auto with_way_out(const Workspace& workspace, State state, const Step& step) {
   try {
     return step();
   } catch (const Error& error) {
-    if (state != State::interrupted) throw;
+    if (state != State::interrupted || error.code() == errc::changed) throw;
     fail(error.code().c_str(), "{}. To give up on this repair and leave the files as they are, move {} elsewhere",
          error.what(), workspace.prefix().at(workspace.shelves().pending()));
   }
@@ -51,30 +53,48 @@ Chosen choose(const Workspace& workspace, const std::string& id) {
   nothing_to_undo(workspace.prefix(), id);
 }
 
-void refuse_if_changed(const Prefix& prefix, const Record& record, const Reversal& reversal) {
-  if (reversal.changed_since.empty()) return;
-  const std::size_t others = reversal.changed_since.size() - 1;
-  fail(errc::changed, "cannot undo repair {}: {} {} changed since, and that change would be lost", record.id,
-       prefix.at(record.changes[reversal.changed_since.front()].path),
-       others == 0 ? "has" : fmt::format("and {} more have", others));
+void refuse_if_changed(const Workspace& workspace, const Record& record, const Reversal& reversal) {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::string> changed;
+  for (const auto& [index, difference] : reversal.differences) {
+    if (difference.kind != Difference::Kind::content) continue;
+    changed.push_back(
+        fmt::format("{} has changed since ({})", workspace.prefix().at(record.changes[index].path), difference.clause));
+  }
+  if (changed.empty()) return;
+  const char* them = changed.size() == 1 ? "that file as it is" : "those files as they are";
+  if (changed.size() > most_named + 1) {
+    changed[most_named] = fmt::format("and so have {} more", changed.size() - most_named);
+    changed.resize(most_named + 1);
+  }
+  fail(errc::changed, "cannot undo all of repair {}: {}. To leave {} and undo the rest, run {}", record.id,
+       text::join(changed, "; "), them, undo_command(workspace, {"--skip-changed", std::to_string(record.id)}));
+}
+
+void require_writable(const Workspace& workspace, const Chosen& chosen, const Reversal& reversal) {
+  std::vector<std::string> folders = {workspace.shelves().folder(chosen.state, chosen.record.id),
+                                      workspace.shelves().shelf(State::undone)};
+  for (const auto& [index, swap] : reversal.swaps) folders.emplace_back(path::parent(swap.path));
+  workspace.require_writable(folders);
 }
 
 /// After a failure: if no file has been put back yet, the repair is simply applied again.
 bool call_off(Workspace& workspace, const Record& record, const Reversal& reversal) {
   const Prefix& prefix = workspace.prefix();
-  if (!prefix.has(workspace.shelves().pending())) return true;
-  const auto untouched = [&](const Swap& swap) { return prefix.state(swap.path) != swap.to; };
+  const auto untouched = [&](const auto& swap) { return prefix.state(swap.second.path) != swap.second.to; };
   bool called_off = false;
   attempt([&] {
-    if (!std::ranges::all_of(reversal.swaps, untouched)) return;
-    remove_staged(workspace, record);
-    workspace.finish(record.id, State::applied);
+    if (prefix.has(workspace.shelves().pending())) {
+      if (!std::ranges::all_of(reversal.swaps, untouched)) return;
+      remove_staged(workspace, record);
+      workspace.finish(record.id, State::applied);
+    }
     called_off = true;
   });
   return called_off;
 }
 
-void put_back(Workspace& workspace, const Chosen& chosen, const Reversal& reversal) {
+void put_back(Workspace& workspace, const Chosen& chosen, Reversal& reversal) {
   const Record& record = chosen.record;
   try {
     if (chosen.state == State::applied) {
@@ -87,7 +107,7 @@ void put_back(Workspace& workspace, const Chosen& chosen, const Reversal& revers
   } catch (const Error& error) {
     if (chosen.state == State::applied && call_off(workspace, record, reversal)) throw;
     fail(errc::half_applied, "repair {} is not fully undone: {}. Put that right and run {}", record.id, error.what(),
-         undo_command(workspace.prefix()));
+         undo_command(workspace));
   }
 }
 
@@ -101,7 +121,7 @@ void drop_backups(Workspace& workspace, RepairId id) {
 
 }  // namespace
 
-Receipt undo(const Site& site, const std::string& id) {
+Receipt undo(const Site& site, const std::string& id, const UndoOptions& options) {
   Workspace workspace(site);
   const Prefix& prefix = workspace.prefix();
   // Said without taking mamba's lock, which a read-only environment would not allow.
@@ -112,14 +132,19 @@ Receipt undo(const Site& site, const std::string& id) {
   Receipt receipt = receipt_for(prefix, chosen.record, State::undone);
   if (chosen.state == State::undone) return receipt;
 
-  const Reversal reversal =
-      with_way_out(workspace, chosen.state, [&] { return plan_reversal(workspace, chosen.record, chosen.state); });
-  if (chosen.state == State::applied) refuse_if_changed(prefix, chosen.record, reversal);
+  Reversal reversal = with_way_out(workspace, chosen.state, [&] {
+    return plan_reversal(workspace, chosen.record, chosen.state, options.owners_of);
+  });
+  if (chosen.state == State::applied && !options.skip_changed) refuse_if_changed(workspace, chosen.record, reversal);
+  require_writable(workspace, chosen, reversal);
   put_back(workspace, chosen, reversal);
 
-  for (const std::size_t index : reversal.changed_since) receipt.changes[index].kept = true;
-  // The backup of a file that was kept may be the last copy of it.
-  if (reversal.changed_since.empty()) drop_backups(workspace, chosen.record.id);
+  for (auto& [index, difference] : reversal.differences) {
+    receipt.changes[index].skipped = difference.kind != Difference::Kind::mode;
+    receipt.changes[index].difference = std::move(difference.clause);
+  }
+  // The backup of a file that was skipped may be the last copy of it.
+  if (std::ranges::none_of(receipt.changes, &Receipt::Item::skipped)) drop_backups(workspace, chosen.record.id);
   return receipt;
 }
 

@@ -1,16 +1,19 @@
 #include "journal/workspace.h"
 
+#include <set>
 #include <vector>
 
 #include "base/fail.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "fs/disk_view.h"
+#include "journal/write_access.h"
 
 namespace rpathfix::journal {
 
 Workspace::Workspace(const Site& site)
-    : disk_(fs::disk_view(site.sysroot)),
+    : sysroot_(site.sysroot),
+      disk_(fs::disk_view(site.sysroot)),
       prefix_(disk_, site.prefix),
       shelves_(prefix_),
       own_writer_(site.sysroot),
@@ -23,13 +26,32 @@ Workspace::Workspace(const Site& site)
   }
 }
 
+void Workspace::require_writable(const std::vector<std::string>& paths) const {
+  std::set<std::string> real_paths;
+  for (std::string_view relative : std::set<std::string_view>(paths.begin(), paths.end())) {
+    while (!relative.empty() && !prefix_.has(relative)) relative = path::parent(relative);
+    real_paths.insert(prefix_.at(relative));
+  }
+  refuse_if_unwritable(writer_, disk_, real_paths);
+}
+
 void Workspace::ensure_folder(const std::string& folder) {
-  if (!prefix_.has(folder)) writer_.make_folder(prefix_.at(folder));
+  try {
+    if (!prefix_.has(folder)) writer_.make_folder(prefix_.at(folder));
+  } catch (const Error&) {
+    if (!prefix_.has(folder)) throw;  // else an installer was quicker
+  }
 }
 
 void Workspace::remove_if_empty(const std::string& folder) {
-  if (prefix_.lstat(folder).value.type != fs::FileType::folder || !prefix_.names(folder).empty()) return;
-  writer_.remove(prefix_.at(folder));
+  const auto is_empty = [&] {
+    return prefix_.lstat(folder).value.type == fs::FileType::folder && prefix_.names(folder).empty();
+  };
+  try {
+    if (is_empty()) writer_.remove(prefix_.at(folder));
+  } catch (const Error&) {
+    if (is_empty()) throw;  // else an installer has just put something in it
+  }
 }
 
 void Workspace::remove_tree(const std::string& top) {
@@ -54,6 +76,7 @@ void Workspace::begin(const Record& record) {
     ensure_folder(folder);
   }
   writer_.make_file(prefix_.at(Shelves::record_in(draft)), *json, 0644, "");
+  if (record.mtime) writer_.set_mtime(prefix_.at(Shelves::record_in(draft)), *record.mtime);
   sync(Shelves::record_in(draft));
   sync(draft);
   rename(draft, shelves_.pending());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "fs/disk.h"
 #include "fs/writer.h"
@@ -31,9 +32,15 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
 
+  const fs::Sysroot& sysroot() const { return sysroot_; }
+  const fs::Disk& disk() const { return disk_; }
   const Prefix& prefix() const { return prefix_; }
   const Shelves& shelves() const { return shelves_; }
   fs::Writer& writer() { return writer_; }
+
+  /// Throws `io`, with the next step, unless this user may write at each of these files and in each of these folders.
+  /// One that is not there yet is judged by the folder that would hold it.
+  void require_writable(const std::vector<std::string>& paths) const;
 
   void ensure_folder(const std::string& folder);
   /// Removes a folder only if it is there and empty.
@@ -56,6 +63,7 @@ class Workspace {
   void sync(const std::string& path) { writer_.sync(prefix_.at(path)); }
   void rename(const std::string& from, const std::string& to) { writer_.rename(prefix_.at(from), prefix_.at(to)); }
 
+  fs::Sysroot sysroot_;
   fs::Disk disk_;
   Prefix prefix_;
   Shelves shelves_;

@@ -68,8 +68,10 @@ class Comparer {
     for (const diagnose::Fault& fault : diagnose::faults_of(after_)) standing.insert(failure_key(fault));
 
     Comparison comparison;
-    comparison.harmed = (before_.loads && !after_.loads) || (before_.failures.empty() && !after_.failures.empty()) ||
-                        std::ranges::any_of(before_.links, [&](const Link& link) { return is_harmed(link); });
+    comparison.harmed = (before_.loads && !after_.loads) || (before_.failures.empty() && !after_.failures.empty());
+    for (const Link& link : before_.links) {
+      if (is_worse(link)) (old_.failed(link) ? comparison.wrongly_served : comparison.harmed) = true;
+    }
     for (std::size_t i = 0; i < old_faults.size(); ++i) {
       std::string key = failure_key(old_faults[i]);
       const Failure& failure = before_.failures[i];
@@ -106,7 +108,7 @@ class Comparer {
     });
   }
 
-  bool is_harmed(const Link& link) const {
+  bool is_worse(const Link& link) const {
     const Link* counterpart = counterpart_of(link);
     if (counterpart == nullptr) return false;
     const dyld::LoadedImage* old_image = old_.target(link);

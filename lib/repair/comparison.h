@@ -14,9 +14,10 @@ std::string failure_key(const diagnose::Fault& fault);
 
 /// One process, before and after some changes.
 struct Comparison {
-  /// Something that worked now fails or leads to another file, or a name is now served by a library that is another
-  /// version or lacks its symbols.
+  /// Something that worked now fails, or leads to another file.
   bool harmed = false;
+  /// A search that failed is now served by a library that is another version, or lacks its symbols.
+  bool wrongly_served = false;
   /// The failures from before, by failure_key().
   std::vector<std::string> mended;
   std::vector<std::string> unmended;

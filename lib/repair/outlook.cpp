@@ -54,9 +54,10 @@ std::optional<std::vector<Outlook>> outlook_by_signing(const diagnose::Diagnosis
 
 }  // namespace
 
-std::vector<Outlook> outlook_for(const diagnose::Diagnosis& diagnosis) {
-  if (std::optional<std::vector<Outlook>> outlooks = outlook_by_signing(diagnosis)) return *outlooks;
-  Planner planner(diagnosis, {}, Rigour::forecast);
+std::vector<Outlook> outlook_for(const diagnose::Diagnosis& diagnosis, Dependants* dependants) {
+  if (diagnosis.findings.empty()) return {};
+  if (auto by_signing = dependants == nullptr ? outlook_by_signing(diagnosis) : std::nullopt) return *by_signing;
+  Planner planner(diagnosis, dependants);
   planner.repair(false);
   const std::set<std::string> after_safe = marks_in(planner.remaining());
   planner.repair(true);
@@ -78,6 +79,8 @@ std::vector<Outlook> outlook_for(const diagnose::Diagnosis& diagnosis) {
       outlook.risk = risk != planner.risks().end() ? risk->second : "it waits on another repair that is";
     } else {
       outlook.partly = left_in(after_safe) < std::ssize(marks);
+      const auto harmed = planner.harmed_dependants().find(finding.path());
+      if (harmed != planner.harmed_dependants().end()) outlook.harmed = harmed->second;
       for (const diagnose::Fault& fault : finding.faults) {
         if (planner.cramped().contains(fault.requester)) outlook.cramped = fault.requester;
       }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "diagnose/diagnosis.h"
+#include "repair/dependants.h"
 
 namespace rpathfix::repair {
 
@@ -15,9 +16,10 @@ struct Outlook {
   std::string risk;     ///< Why it is unsafe.
   bool partly = false;  ///< There is no whole fix, but some of the failures have a safe one.
   std::string cramped;  ///< A file that has no room for the edit that it needs.
+  std::string harmed;   ///< A program or module of another environment that a repair would harm.
 };
 
-/// One for each finding. It plans as `fix` would, but guards only the diagnosis's own roots.
-std::vector<Outlook> outlook_for(const diagnose::Diagnosis& diagnosis);
+/// One for each finding. It plans as `fix` would, but without `dependants` it guards only the diagnosis's own roots.
+std::vector<Outlook> outlook_for(const diagnose::Diagnosis& diagnosis, Dependants* dependants = nullptr);
 
 }  // namespace rpathfix::repair

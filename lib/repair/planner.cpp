@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/digest.h"
-#include "base/text.h"
+#include "base/lists.h"
 #include "repair/tasks.h"
 
 namespace rpathfix::repair {
@@ -13,37 +12,51 @@ namespace {
 using diagnose::Diagnosis;
 using diagnose::Root;
 
-journal::Change change_of(const fs::Disk& disk, const std::string& path, const Rendered& file) {
-  using Kind = journal::FileState::Kind;
-  return {.path = path,
-          .description = text::join(file.descriptions, "; "),
-          .before = journal::state_of(disk, path),
-          .after = file.content
-                       ? journal::FileState{.kind = Kind::file, .sha256 = sha256_hex(*file.content), .mode = file.mode}
-                       : journal::FileState{.kind = Kind::link, .target = file.target},
-          .content = file.content};
+/// Each root once. An edit goes into every slice, so a universal program is guarded as each of its architectures.
+std::vector<Root> as_each_architecture(const diagnose::Machine& machine, const std::vector<Root>& roots) {
+  std::vector<Root> all;
+  std::set<std::string> known;
+  for (const Root& root : roots) {
+    if (!known.insert(root.path + '\0' + root.host + '\0' + root.arch).second) continue;
+    all.push_back(root);
+    const dyld::ImageFile* program = machine.file(root.host.empty() ? root.path : root.host);
+    if (program == nullptr || program->image().slices.size() < 2) continue;
+    for (const macho::Slice& slice : program->image().slices) {
+      if (slice.arch != "arm64" && slice.arch != "x86_64") continue;
+      all.push_back(root);
+      all.back().arch = slice.arch;
+    }
+  }
+  return all;
 }
 
 }  // namespace
 
-Planner::Planner(Diagnosis diagnosis, const std::vector<Root>& guarded, Rigour rigour)
-    : remaining_(std::move(diagnosis)), rigour_(rigour) {
-  guard(guarded);
+Planner::Planner(Diagnosis diagnosis, Dependants* dependants)
+    : remaining_(std::move(diagnosis)), dependants_(dependants) {}
+
+bool Planner::repair(bool unsafe) {
+  const std::size_t first = rounds_;
+  for (; rounds_ < limits::repair_rounds; ++rounds_) {
+    if (!round(Latitude::in_place) && !round(Latitude::safe) && !(unsafe && round(Latitude::unsafe))) break;
+  }
+  return rounds_ > first;
 }
 
-void Planner::repair(bool unsafe) {
-  for (; rounds_ < limits::repair_rounds; ++rounds_) {
-    if (!round(Latitude::in_place) && !round(Latitude::safe) && !(unsafe && round(Latitude::unsafe))) return;
-  }
+void Planner::move_to(const std::shared_ptr<const fs::FileView>& view) {
+  if (remaining_.scene->disk().view() == view) return;
+  remaining_ = diagnose::diagnose_again(remaining_, remaining_.scene->with_view(view));
 }
 
 bool Planner::round(Latitude latitude) {
   const diagnose::ScenePtr scene = remaining_.scene;
   const std::vector<Task> tasks = tasks_for(remaining_, latitude);
   if (std::ranges::all_of(tasks, [](const Task& task) { return task.remedies.empty(); })) return false;
-  guard(remaining_.roots);
-  Verified verified = verify(*scene, tasks, roots_, rigour_);
+  Verified verified = verify(*scene, tasks, guarded(), dependants_ != nullptr ? Rigour::proof : Rigour::forecast);
   cramped_.merge(verified.draft.cramped);
+  for (const auto& [task, root] : verified.harmed_dependants) {
+    harmed_dependants_.emplace(remaining_.findings[tasks[task].finding].path(), root);
+  }
   if (verified.draft.files.empty()) return false;
 
   for (std::size_t i = 0; i < tasks.size(); ++i) {
@@ -52,44 +65,35 @@ bool Planner::round(Latitude latitude) {
       risks_.emplace(remaining_.findings[tasks[i].finding].rule, remedy->risk);
     }
   }
-  for (const auto& [path, file] : verified.draft.files) {
-    std::vector<std::string> descriptions = std::move(files_[path].descriptions);
-    descriptions.insert(descriptions.end(), file.descriptions.begin(), file.descriptions.end());
-    files_[path] = file;
-    files_[path].descriptions = std::move(descriptions);
+  for (const auto& [path, rendered] : verified.draft.files) {
+    const bool exists = static_cast<bool>(scene->disk().resolve_parent(path));
+    Rendered& file = files_.try_emplace(path, File{.existed = exists}).first->second.rendered;
+    std::vector<std::string> descriptions = std::move(file.descriptions);
+    append(descriptions, rendered.descriptions);
+    file = rendered;
+    file.descriptions = std::move(descriptions);
   }
   remaining_ = diagnose::diagnose(with_draft(*scene, verified.draft), remaining_.scope);
   return true;
 }
 
-/// An edit goes into every slice, so a universal program is guarded as each of its architectures.
-void Planner::guard(const std::vector<Root>& roots) {
-  for (const Root& root : roots) {
-    if (!known_roots_.insert(root.path + '\0' + root.host + '\0' + root.arch).second) continue;
-    roots_.push_back(root);
-    const dyld::ImageFile* program = remaining_.scene->machine().file(root.host.empty() ? root.path : root.host);
-    if (program == nullptr || program->image().slices.size() < 2) continue;
-    for (const macho::Slice& slice : program->image().slices) {
-      if (slice.arch != "arm64" && slice.arch != "x86_64") continue;
-      roots_.push_back(root);
-      roots_.back().arch = slice.arch;
-    }
+/// It follows from the files as they now stand, and not from earlier rounds. A second plan therefore guards what the
+/// last round did, and finds nothing more to do.
+Guarded Planner::guarded() {
+  const diagnose::Scene& scene = *remaining_.scene;
+  Guarded all{.roots = remaining_.roots};
+  if (dependants_ != nullptr) {
+    if (!remaining_.scope.whole() || remaining_.from_paste) append(all.roots, diagnose::survey(scene, {}).roots);
+    // A post-link script must be quick, and its installer has only just written its files.
+    if (!remaining_.scope.files_alone) all.dependants = dependants_->of(scene);
   }
-}
-
-Plan plan_for(const Diagnosis& diagnosis, bool unsafe) {
-  const bool needs_survey = !diagnosis.scope.whole() && !diagnosis.findings.empty() && !diagnosis.scene->loose();
-  const std::vector<Root> everything = needs_survey ? diagnose::survey(*diagnosis.scene, {}).roots : diagnosis.roots;
-  Planner planner(diagnosis, everything, Rigour::proof);
-  planner.repair(unsafe);
-
-  Plan plan{.roots = everything.size(), .remaining = planner.remaining()};
-  for (const auto& [path, file] : planner.files()) {
-    journal::Change change = change_of(diagnosis.scene->disk(), path, file);
-    if (change.before != change.after) plan.changes.push_back(std::move(change));
+  all.roots = as_each_architecture(scene.machine(), all.roots);
+  for (const Root& root : all.roots) guarded_roots_.insert(root.path);
+  for (Dependant& dependant : all.dependants) {
+    dependant.roots = as_each_architecture(scene.machine(), dependant.roots);
+    guarded_dependants_.insert(dependant.prefix);
   }
-  for (const auto& [rule, risk] : planner.risks()) plan.risks.insert(risk);
-  return plan;
+  return all;
 }
 
 }  // namespace rpathfix::repair

@@ -2,13 +2,13 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "diagnose/diagnosis.h"
-#include "journal/change.h"
 #include "repair/verifier.h"
 
 namespace rpathfix::repair {
@@ -16,44 +16,48 @@ namespace rpathfix::repair {
 /// Repairs one environment in memory, a round at a time, since a repair can uncover another fault.
 class Planner {
  public:
-  /// No repair may harm one of `guarded`.
-  Planner(diagnose::Diagnosis diagnosis, const std::vector<diagnose::Root>& guarded, Rigour rigour);
+  /// All that is to be done to one path.
+  struct File {
+    Rendered rendered;
+    bool existed = false;  ///< As the diagnosis that first asked for it saw the disk.
+  };
 
-  /// Goes on until no repair is left. An unsafe one is made only when no safe one is.
-  void repair(bool unsafe);
+  /// With `dependants`, which must outlive this, it proves: it guards those, and every root of the environment
+  /// whatever the scope. Without, it forecasts, and guards only the diagnosis's own roots.
+  explicit Planner(diagnose::Diagnosis diagnosis, Dependants* dependants = nullptr);
+
+  /// Goes on until no repair is left. An unsafe one is made only when no safe one is. False if it made none.
+  bool repair(bool unsafe);
+  /// Goes on from a view that has its changes so far, and those to other environments.
+  void move_to(const std::shared_ptr<const fs::FileView>& view);
 
   /// Of the same scope, with the changes so far.
   const diagnose::Diagnosis& remaining() const { return remaining_; }
-  const std::map<std::string, Rendered>& files() const { return files_; }
+  const std::map<std::string, File>& files() const { return files_; }
   /// Why unsafe repairs were so, by rule.
   const std::multimap<std::string_view, std::string>& risks() const { return risks_; }
   /// Files whose header had no room for an edit.
   const std::set<std::string>& cramped() const { return cramped_; }
+  /// By the path of a finding: a program or module of another environment that its repair would harm.
+  const std::map<std::string, std::string>& harmed_dependants() const { return harmed_dependants_; }
+  /// The paths of the environment's own roots that were guarded, and the prefixes of the dependants.
+  const std::set<std::string>& guarded_roots() const { return guarded_roots_; }
+  const std::set<std::string>& guarded_dependants() const { return guarded_dependants_; }
 
  private:
   /// False if nothing could be repaired.
   bool round(Latitude latitude);
-  void guard(const std::vector<diagnose::Root>& roots);
+  Guarded guarded();
 
   diagnose::Diagnosis remaining_;
-  Rigour rigour_;
-  std::vector<diagnose::Root> roots_;
-  std::set<std::string> known_roots_;
+  Dependants* dependants_;
   std::size_t rounds_ = 0;
-  std::map<std::string, Rendered> files_;
+  std::map<std::string, File> files_;
   std::multimap<std::string_view, std::string> risks_;
   std::set<std::string> cramped_;
+  std::map<std::string, std::string> harmed_dependants_;
+  std::set<std::string> guarded_roots_;
+  std::set<std::string> guarded_dependants_;
 };
-
-/// The verified repair of one environment.
-struct Plan {
-  std::vector<journal::Change> changes;  ///< By path.
-  std::set<std::string> risks;           ///< Of the unsafe changes.
-  std::size_t roots = 0;                 ///< How many programs and modules were simulated to prove it.
-  diagnose::Diagnosis remaining;
-};
-
-/// Every root of the environment is guarded, whatever the scope of the diagnosis.
-Plan plan_for(const diagnose::Diagnosis& diagnosis, bool unsafe);
 
 }  // namespace rpathfix::repair

@@ -4,6 +4,7 @@
 #include "repair/verifier.h"
 
 #include <algorithm>
+#include <deque>
 #include <mutex>
 #include <set>
 
@@ -19,15 +20,35 @@ using diagnose::Scene;
 using diagnose::Simulator;
 using TaskSet = std::set<std::size_t>;
 
+/// A guarded root. Its environment is a position in a list of settings, where the one under repair comes first.
+struct GuardedRoot {
+  const Root* root = nullptr;
+  std::size_t environment = 0;
+
+  bool is_dependant() const { return environment > 0; }
+};
+
+/// One for each environment, on one machine.
+std::deque<Simulator> simulators_on(const diagnose::Machine& machine, const std::vector<dyld::Settings>& settings) {
+  std::deque<Simulator> simulators;
+  for (const dyld::Settings& one : settings) simulators.emplace_back(machine, one);
+  return simulators;
+}
+
+/// A dependant's search that failed before is not this repair's to serve well.
+bool objects(const GuardedRoot& guarded, const Comparison& comparison) {
+  return comparison.harmed || (comparison.wrongly_served && !guarded.is_dependant());
+}
+
 /// A draft, laid over the scene.
 class Trial {
  public:
-  Trial(const Scene& original, const Draft& draft, const dyld::Settings& settings)
-      : draft_(draft), scene_(with_draft(original, draft)), simulator_(scene_->machine(), settings) {}
+  Trial(const Scene& original, const Draft& draft, const std::vector<dyld::Settings>& settings)
+      : draft_(draft), scene_(with_draft(original, draft)), simulators_(simulators_on(scene_->machine(), settings)) {}
 
   const Scene& scene() const { return *scene_; }
   const Draft& draft() const { return draft_; }
-  dyld::Process run(const Root& root) const { return simulator_.run(root); }
+  dyld::Process run(const GuardedRoot& guarded) const { return simulators_[guarded.environment].run(*guarded.root); }
 
   /// Null for a path that the draft leaves alone.
   const Rendered* written(const std::string& path) const {
@@ -50,7 +71,7 @@ class Trial {
  private:
   const Draft& draft_;
   diagnose::ScenePtr scene_;
-  Simulator simulator_;
+  std::deque<Simulator> simulators_;
 };
 
 /// What the roots say about a draft.
@@ -58,17 +79,18 @@ struct Verdicts {
   TaskSet refused;
   std::set<std::string> mended;
   std::set<std::string> unmended;
+  std::set<std::pair<std::size_t, std::string>> harmed_dependants;
 };
 
 class Verifier {
  public:
-  Verifier(const Scene& scene, const std::vector<Task>& tasks, const std::vector<Root>& roots,
-           const dyld::Settings& settings)
+  Verifier(const Scene& scene, const std::vector<Task>& tasks, std::vector<GuardedRoot> roots,
+           std::vector<dyld::Settings> settings)
       : scene_(scene),
         tasks_(tasks),
-        roots_(roots),
-        settings_(settings),
-        before_(scene.machine(), settings),
+        roots_(std::move(roots)),
+        settings_(std::move(settings)),
+        before_(simulators_on(scene.machine(), settings_)),
         turns_(tasks.size()) {}
 
   Verified run() && {
@@ -82,6 +104,7 @@ class Verifier {
       result.draft.cramped = cramped;
       TaskSet refused = result.draft.failed;
       if (refused.empty() && !result.draft.files.empty()) refused = simulate(result.draft);
+      result.harmed_dependants = harmed_dependants_;
       if (refused.empty()) return result;
       for (const std::size_t task : refused) {
         turns_[task] = pass < patience ? turns_[task] + 1 : tasks_[task].remedies.size();
@@ -94,7 +117,7 @@ class Verifier {
     return turns_[task] < tasks_[task].remedies.size() ? &tasks_[task].remedies[turns_[task]] : nullptr;
   }
 
-  TaskSet simulate(const Draft& draft) const {
+  TaskSet simulate(const Draft& draft) {
     const Trial trial(scene_, draft, settings_);
     Verdicts all;
     std::mutex mutex;
@@ -107,8 +130,10 @@ class Verifier {
         all.refused.merge(found.refused);
         all.mended.merge(found.mended);
         all.unmended.merge(found.unmended);
+        all.harmed_dependants.merge(found.harmed_dependants);
       });
     }
+    harmed_dependants_.insert(all.harmed_dependants.begin(), all.harmed_dependants.end());
     // One search can fail under two programs for two reasons. The second is then the next round's.
     const auto stands = [&](const diagnose::Fault* fault) {
       return all.unmended.contains(failure_key(*fault)) && !all.mended.contains(failure_key(*fault));
@@ -119,15 +144,22 @@ class Verifier {
     return all.refused;
   }
 
-  Verdicts verdicts_of(const Root& root, const Trial& trial) const {
-    if (before_.host_is_dead(root)) return {};
-    const dyld::Process before = before_.run(root);
-    const dyld::Process after = trial.run(root);
+  Verdicts verdicts_of(const GuardedRoot& guarded, const Trial& trial) const {
+    const Simulator& simulator = before_[guarded.environment];
+    if (simulator.host_is_dead(*guarded.root)) return {};
+    const dyld::Process before = simulator.run(*guarded.root);
+    const dyld::Process after = trial.run(guarded);
     const Comparison comparison = trial.against(before.trace(), after.trace());
 
-    Verdicts verdicts{.mended = {comparison.mended.begin(), comparison.mended.end()},
-                      .unmended = {comparison.unmended.begin(), comparison.unmended.end()}};
-    if (comparison.harmed) verdicts.refused = culprits(root, before.trace(), suspects(after.trace(), trial));
+    Verdicts verdicts;
+    if (objects(guarded, comparison))
+      verdicts.refused = culprits(guarded, before.trace(), suspects(after.trace(), trial));
+    if (guarded.is_dependant()) {
+      for (const std::size_t task : verdicts.refused) verdicts.harmed_dependants.emplace(task, guarded.root->path);
+      return verdicts;
+    }
+    verdicts.mended = {comparison.mended.begin(), comparison.mended.end()};
+    verdicts.unmended = {comparison.unmended.begin(), comparison.unmended.end()};
     for (const dyld::Failure& failure : after.trace().failures) {
       const Rendered* file = failure.image ? trial.written(after.trace().images[*failure.image].path) : nullptr;
       if (file == nullptr || file->kind != Step::Kind::put_file) continue;
@@ -158,32 +190,40 @@ class Verifier {
   }
 
   /// Those that do the harm alone. If it takes several together, the last of them gives way.
-  TaskSet culprits(const Root& root, const dyld::Trace& before, const TaskSet& suspects) const {
+  TaskSet culprits(const GuardedRoot& guarded, const dyld::Trace& before, const TaskSet& suspects) const {
     if (suspects.size() < 2) return suspects;
     TaskSet guilty;
     for (const std::size_t task : suspects) {
       const Draft draft = draft_of(scene_, {remedy_of(task)});
       const Trial alone(scene_, draft, settings_);
-      if (alone.against(before, alone.run(root).trace()).harmed) guilty.insert(task);
+      if (objects(guarded, alone.against(before, alone.run(guarded).trace()))) guilty.insert(task);
     }
     return guilty.empty() ? TaskSet{*suspects.rbegin()} : guilty;
   }
 
   const Scene& scene_;
   const std::vector<Task>& tasks_;
-  const std::vector<Root>& roots_;
-  const dyld::Settings& settings_;
-  Simulator before_;
+  std::vector<GuardedRoot> roots_;
+  std::vector<dyld::Settings> settings_;
+  std::deque<Simulator> before_;
   std::vector<std::size_t> turns_;  ///< Which remedy each task is at.
+  std::map<std::size_t, std::string> harmed_dependants_;
 };
 
 }  // namespace
 
-Verified verify(const Scene& scene, const std::vector<Task>& tasks, const std::vector<Root>& roots, Rigour rigour) {
-  dyld::Settings settings = scene.settings();
-  settings.check_symbols = true;
-  settings.check_signatures |= rigour == Rigour::proof;
-  return Verifier(scene, tasks, roots, settings).run();
+Verified verify(const Scene& scene, const std::vector<Task>& tasks, const Guarded& guarded, Rigour rigour) {
+  std::vector<GuardedRoot> roots;
+  std::vector<dyld::Settings> settings;
+  const auto add = [&](dyld::Settings environment, const std::vector<Root>& its_roots) {
+    for (const Root& root : its_roots) roots.push_back({&root, settings.size()});
+    environment.check_symbols = true;
+    environment.check_signatures |= rigour == Rigour::proof;
+    settings.push_back(std::move(environment));
+  };
+  add(scene.settings(), guarded.roots);
+  for (const Dependant& dependant : guarded.dependants) add(dependant.settings, dependant.roots);
+  return Verifier(scene, tasks, std::move(roots), std::move(settings)).run();
 }
 
 }  // namespace rpathfix::repair

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "diagnose/root.h"
+#include "repair/dependants.h"
 #include "repair/draft.h"
 
 namespace rpathfix::repair {
@@ -11,14 +15,21 @@ namespace rpathfix::repair {
 /// Both bind every symbol. Only a forecast for a quick check leaves out the signatures of the files that stay.
 enum class Rigour : std::uint8_t { forecast, proof };
 
+/// What no remedy may harm.
+struct Guarded {
+  std::vector<diagnose::Root> roots;  ///< Of the environment that is being repaired.
+  std::vector<Dependant> dependants = {};
+};
+
 /// Remedies that have passed a simulation together.
 struct Verified {
   std::vector<const Remedy*> remedies;  ///< For each task, or null where none passed. They point into the tasks.
   Draft draft;
+  /// By task: a program or module of another environment that one of its remedies would harm.
+  std::map<std::size_t, std::string> harmed_dependants;
 };
 
-/// Picks for each task the first remedy that ends its failures, with their symbols bound, and harms none of `roots`.
-Verified verify(const diagnose::Scene& scene, const std::vector<Task>& tasks, const std::vector<diagnose::Root>& roots,
-                Rigour rigour);
+/// Picks for each task the first remedy that ends its failures, with their symbols bound, and does no harm.
+Verified verify(const diagnose::Scene& scene, const std::vector<Task>& tasks, const Guarded& guarded, Rigour rigour);
 
 }  // namespace rpathfix::repair

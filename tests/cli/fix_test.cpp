@@ -2,6 +2,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <future>
+
 #include "command.h"
 
 namespace rpathfix::test {
@@ -109,6 +111,50 @@ TEST_F(Fix, ARepairThatIsStillAtWorkIsNotCalledHalfApplied) {
   }
   EXPECT_EQ(json({"undo", "--list", "-p", base}).at_pointer("/repairs/0/state"), "running");
   ::close(lock);
+}
+
+TEST_F(Fix, UndoNamesTheFlagThatGetsPastAChangedFile) {
+  const std::string spare = mac.write(base + "/bin/spare", mac.read(SmallMac::tool), 0755);
+  ASSERT_EQ(rpathfix({"fix", "-p", base, "-y"}).status, 0);
+  mac.write(spare, "reinstalled");
+  const Ran refused = rpathfix({"undo", "-p", base});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("`rpathfix undo -p " + base + " --sysroot " + mac.root() + " --skip-changed 1`"));
+
+  EXPECT_EQ(json({"undo", "-p", base, "--skip-changed", "1"}).at_pointer("/repairs/0/changes/0/skipped"), true);
+  EXPECT_EQ(mac.read(spare), "reinstalled");
+  mac.remove(spare);
+  EXPECT_TRUE(untouched());
+}
+
+TEST_F(Fix, AnOutputThatCannotBeWrittenIsStatusTwoOnlyIfNothingWasChanged) {
+  const auto unheard = [&](const Words& words) {
+    Words all = {"sh", "-c", R"(exec "$@" 1</dev/null)", "sh"};
+    for (const std::string& word : line(words)) all.push_back(word);
+    const Ran ran = run(all);
+    EXPECT_THAT(ran.err, HasSubstr("standard output"));
+    return ran.status;
+  };
+  EXPECT_EQ(unheard({"fix", "-p", base, "-y"}), 2);
+  EXPECT_TRUE(untouched());
+  EXPECT_EQ(unheard({"fix", "-p", base, "-y", "--format", "json"}), 0);
+  EXPECT_FALSE(untouched());
+  EXPECT_EQ(unheard({"undo", "-p", base}), 0);
+  EXPECT_TRUE(untouched());
+  EXPECT_EQ(unheard({"hook", "--strict", "--fix", "-p", base, "bin/tool", "--format", "json"}), 0);
+  EXPECT_EQ(unheard({"edit", SmallMac::tool, "-add_rpath", "/x", "--format", "json"}), 0);
+}
+
+TEST_F(Fix, OfFixesThatRaceOneRepairsAndNoneSaysThatErrorsRemain) {
+  std::vector<std::future<Ran>> racers(6);
+  for (auto& racer : racers)
+    racer = std::async(std::launch::async, [&] { return rpathfix({"fix", "-p", base, "-y"}); });
+  for (auto& racer : racers) {
+    const Ran ran = racer.get();
+    EXPECT_THAT(ran.status, testing::AnyOf(0, 2)) << ran.out << ran.err;
+  }
+  EXPECT_EQ(json({"undo", "--list", "-p", base}).at("repairs").as_array().size(), 1U);
+  EXPECT_EQ(rpathfix({"-p", base}).status, 0);
 }
 
 TEST_F(Fix, AFrozenEnvironmentExitsTwo) {

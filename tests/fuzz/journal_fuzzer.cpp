@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "base/digest.h"
 #include "journal/record.h"
 #include "journal/transaction.h"
 #include "journal/workspace.h"
@@ -60,7 +61,12 @@ void undo_stays_inside(const std::string& json) {
 /// A journal is refused with an Error, or else it survives being written again and undoing it harms nothing outside.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace rpathfix;
-  const std::string json(data, data + size);
+  std::string json(data, data + size);
+  // No mutation would get past the checksum, so it is made to fit.
+  if (const std::size_t end = json.rfind(R"(,"checksum")"); end != std::string::npos) {
+    json.resize(end);
+    json += R"(,"checksum":")" + sha256_hex(*memory_source(json)) + "\"}\n";
+  }
   journal::Record record;
   if (!journal::attempt([&] { record = journal::parse_record(json, "the journal"); })) return 0;
   if (journal::parse_record(journal::to_json(record), "the copy") != record) std::abort();

@@ -2,8 +2,10 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <utility>
 
 #include "fixture.h"
+#include "support/unprivileged.h"
 
 namespace rpathfix::journal {
 namespace {
@@ -165,20 +167,60 @@ TEST_F(ApplyTest, ALimitOnFileSizeChangesNothing) {
   EXPECT_EQ(try_apply(changes), "ok");
 }
 
-TEST_F(ApplyTest, AReadOnlyFolderChangesNothing) {
-  const uid_t user = ::geteuid() == 0 ? 4242 : ::geteuid();  // root may write anywhere
-  ASSERT_EQ(::chown(mac.root().c_str(), user, -1), 0);
-  for (const auto& entry : stdfs::recursive_directory_iterator(mac.root())) {
-    ASSERT_EQ(::lchown(entry.path().c_str(), user, -1), 0);
-  }
-  stdfs::permissions(mac.at("/env/bin"), static_cast<stdfs::perms>(0555));
+TEST_F(ApplyTest, ReadOnlyFoldersChangeNothingAndComeWithTheCommandThatOpensThem) {
+  const std::vector<std::string> folders = {"/env", "/env/bin", "/env/conda-meta", "/env/lib"};
+  for (const std::string& folder : folders) mac.chmod(folder, 0555);
   const Snapshot before = mac.snapshot();
-  const auto as_user = [&] {
-    if (::setuid(user) == 0) journal::apply(site(), repair());
-  };
-  EXPECT_THAT(outcome_in_child(as_user), fails("io", "Permission denied"));
+  const test::Unprivileged user(mac);
+  EXPECT_THAT(try_apply(repair()), fails("io", "`chmod u+w /env /env/bin /env/conda-meta /env/lib`"));
   EXPECT_EQ(mac.snapshot(), before);
-  stdfs::permissions(mac.at("/env/bin"), static_cast<stdfs::perms>(0755));
+  for (const std::string& folder : folders) mac.chmod(folder, 0755);
+  EXPECT_EQ(try_apply(repair()), "ok");
+
+  mac.chmod("/env/bin", 0555);
+  EXPECT_THAT(try_undo(), fails("io", "`chmod u+w /env/bin`"));
+  EXPECT_FALSE(interrupted(disk(), prefix));
+}
+
+TEST_F(ApplyTest, AFolderOfRootsComesWithSudo) {
+  if (!test::is_root()) GTEST_SKIP() << "only root can give a folder away";
+  const test::Unprivileged user(mac, {mac.chmod("/env/bin", 0755)});
+  EXPECT_THAT(try_apply(repair()), testing::AllOf(fails("io", "/env/bin: permission denied"), fails("io", "sudo")));
+}
+
+TEST_F(ApplyTest, AFileThatIsInstalledAtTheLastInstantIsNotOverwritten) {
+  for (const std::string path : {"/env/lib/libfoo.dylib", "/env/lib/liblapack.dylib", "/env/share/deep/libnew.dylib"}) {
+    reset();
+    bool installed = false;
+    WatchedWriter writer(mac, [&](const Step& step) {
+      if (step.path == path && !std::exchange(installed, true)) mac.write(path, "reinstalled");
+    });
+    EXPECT_THAT(try_apply(repair(), &writer), fails("changed", path));
+    EXPECT_EQ(mac.read(path), "reinstalled");
+    EXPECT_EQ(mac.read("/env/bin/tool"), "old tool");
+  }
+}
+
+TEST_F(ApplyTest, SeveralEnvironmentsAreRolledBackTogetherFromAnyStep) {
+  int steps = 0;
+  for (int failing = 0; failing <= steps; ++failing) {
+    reset();
+    mac.remove("/second");
+    mac.write("/second/a", "old");
+    const Snapshot before = mac.snapshot();
+    steps = 0;
+    WatchedWriter writer(mac, [&](const Step&) {
+      if (steps++ == failing) disk_fails();
+    });
+    std::vector<Batch> batches = {{site(&writer), repair()}, {site(&writer), {file("/second/a", "new")}}};
+    batches[1].site.prefix = "/second";
+    const std::string result = outcome([&] { apply_all(batches); });
+    ASSERT_EQ(mac.read("/second/a"), result == "ok" ? "new" : "old") << failing;
+    if (result == "ok") continue;
+    ASSERT_EQ(mac.snapshot(), before) << failing;
+    ASSERT_THAT(list(disk(), "/env"), testing::IsEmpty()) << failing;
+  }
+  EXPECT_GT(steps, 40);
 }
 
 TEST_F(ApplyTest, ManyChangesNeedFewDescriptors) {

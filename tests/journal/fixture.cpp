@@ -13,56 +13,11 @@
 #include "fs/disk_view.h"
 
 namespace rpathfix::journal {
-namespace {
 
-/// Calls back when it is first read, which is after its file has been made.
-class TrippedSource final : public Source {
- public:
-  TrippedSource(const Source& content, std::function<void()> trip) : content_(content), trip_(std::move(trip)) {}
-  std::uint64_t size() const override { return content_.size(); }
-
- private:
-  void fill(std::uint64_t offset, std::span<char> into) const override {
-    if (offset == 0) trip_();
-    content_.read_into(offset, into);
-  }
-
-  const Source& content_;
-  std::function<void()> trip_;
-};
-
-}  // namespace
-
-WatchedWriter::WatchedWriter(const test::Scratch& mac, std::function<void(const Step&)> before)
-    : Writer(fs::Sysroot(mac.root())), before_(std::move(before)) {}
-
-void WatchedWriter::make_file(const std::string& path, const Source& content, std::uint32_t mode,
-                              const std::string& model) {
-  before_({"file", path});
-  Writer::make_file(path, TrippedSource(content, [&] { before_({"file", path}); }), mode, model);
+std::string with_new_checksum(const std::string& json) {
+  const std::string covered = json.substr(0, json.rfind(",\"checksum\""));
+  return covered + ",\"checksum\":\"" + sha256_hex(*memory_source(covered)) + "\"}\n";
 }
-
-void WatchedWriter::make_link(const std::string& path, const std::string& target, const std::string& model) {
-  before_({"link", path});
-  Writer::make_link(path, target, model);
-}
-
-void WatchedWriter::make_folder(const std::string& path) {
-  before_({"folder", path});
-  Writer::make_folder(path);
-}
-
-void WatchedWriter::rename(const std::string& from, const std::string& to) {
-  before_({"rename", to, from});
-  Writer::rename(from, to);
-}
-
-void WatchedWriter::remove(const std::string& path) {
-  before_({"remove", path});
-  Writer::remove(path);
-}
-
-void WatchedWriter::sync(const std::string& path) { before_({"sync", path}); }
 
 void disk_fails() { fail(errc::io, "the disk failed"); }
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "fs/writer.h"
+#include "fs/watched_writer.h"
 #include "journal/transaction.h"
 #include "support/scratch.h"
 
@@ -15,29 +15,16 @@ namespace rpathfix::journal {
 
 using Snapshot = std::map<std::string, std::string>;
 
-/// One call of a Writer.
-struct Step {
-  std::string verb;  ///< file, link, folder, rename, remove or sync.
-  std::string path;  ///< Of a rename, the new name.
-  std::string from;
-};
+using Step = test::WriteStep;
+using test::WatchedWriter;
 
-/// Shows each step to `before`, which may throw, kill the process or meddle with the disk. A file is two steps: it is
-/// made, then filled. Nothing is really synced, since no test cuts the power.
-class WatchedWriter final : public fs::Writer {
- public:
-  WatchedWriter(const test::Scratch& mac, std::function<void(const Step&)> before);
+inline Receipt apply(const Site& site, const std::vector<Change>& changes) {
+  const std::vector<Receipt> receipts = apply_all({{site, changes}});
+  return receipts.empty() ? Receipt() : receipts.front();
+}
 
-  void make_file(const std::string& path, const Source& content, std::uint32_t mode, const std::string& model) override;
-  void make_link(const std::string& path, const std::string& target, const std::string& model) override;
-  void make_folder(const std::string& path) override;
-  void rename(const std::string& from, const std::string& to) override;
-  void remove(const std::string& path) override;
-  void sync(const std::string& path) override;
-
- private:
-  std::function<void(const Step&)> before_;
-};
+/// An edited journal, with a checksum that fits it again.
+std::string with_new_checksum(const std::string& json);
 
 [[noreturn]] void disk_fails();
 

@@ -13,7 +13,7 @@ class UndoTest : public JournalTest {
  protected:
   void edit_journal(const std::string& folder, const std::string& from, const std::string& to) {
     const std::string file = journal + "/" + folder + "/journal.json";
-    mac.write(file, text::replace_all(mac.read(file), from, to));
+    mac.write(file, with_new_checksum(text::replace_all(mac.read(file), from, to)));
   }
 
   std::vector<std::string> listed() const {
@@ -55,23 +55,6 @@ TEST_F(UndoTest, AnEarlierRepairCanBeNamedAndNamedAgain) {
   EXPECT_EQ(try_undo("1"), "ok");
   EXPECT_THAT(listed(), ElementsAre("1 undone", "2 applied"));
   for (const char* id : {"3", "02", "../applied/2", "x"}) EXPECT_THAT(try_undo(id), fails("not-found")) << id;
-}
-
-TEST_F(UndoTest, AFileThatChangedSinceStopsIt) {
-  ASSERT_EQ(try_apply(repair()), "ok");
-  mac.write("/env/lib/libfoo.dylib", "updated", 0755);
-  const Snapshot before = mac.snapshot();
-  EXPECT_THAT(try_undo(), fails("changed", "/env/lib/libfoo.dylib has changed"));
-  EXPECT_EQ(mac.snapshot(), before);
-  EXPECT_THAT(listed(), ElementsAre("1 applied"));
-}
-
-TEST_F(UndoTest, AFileThatIsAlreadyBackIsFine) {
-  const Snapshot before = mac.snapshot();
-  ASSERT_EQ(try_apply(repair()), "ok");
-  mac.hard_link("/env/lib/libfoo.dylib", "/env/pkgs/foo/libfoo.dylib");
-  EXPECT_EQ(try_undo(), "ok");
-  EXPECT_EQ(mac.snapshot(), before);
 }
 
 TEST_F(UndoTest, ABackupSurvivesAWriteToTheCache) {
@@ -128,23 +111,6 @@ TEST_F(UndoTest, AnInterruptedRepairIsNoticedAndComesFirst) {
   EXPECT_EQ(mac.snapshot(), before);
 }
 
-TEST_F(UndoTest, AnInterruptedRepairKeepsAFileThatWasReinstalled) {
-  interrupt({file("/env/lib/libfoo.dylib", "new"), file("/env/bin/tool", "new"), file("/env/a", "a")}, "/env/a");
-  mac.write("/env/bin/tool", "reinstalled");
-  const auto kept = [](bool is_kept) { return Field(&Receipt::Item::kept, is_kept); };
-  EXPECT_THAT(undo(site()).changes, ElementsAre(kept(false), kept(true), kept(false)));
-  EXPECT_EQ(mac.read("/env/bin/tool"), "reinstalled");
-  EXPECT_EQ(mac.read("/env/lib/libfoo.dylib"), "old foo");
-  EXPECT_FALSE(interrupted(disk(), prefix));
-}
-
-TEST_F(UndoTest, AReinstallIsNotTakenForARepairThatNeverBegan) {
-  interrupt({file("/env/bin/tool", "as packaged")}, journal + "/pending/backups");
-  mac.write("/env/bin/tool", "as packaged");
-  EXPECT_EQ(try_undo(), "ok");
-  EXPECT_EQ(mac.read("/env/bin/tool"), "as packaged");
-}
-
 TEST_F(UndoTest, ADamagedJournalIsReportedWithAWayOut) {
   interrupt(repair(), "/env/bin/tool");
   mac.write(journal + "/pending/journal.json", std::string(100'000, '['));
@@ -160,6 +126,15 @@ TEST_F(UndoTest, AnInterruptedRepairThatLostABackupHasAWayOutToo) {
   EXPECT_THAT(try_undo(), fails("malformed", "move " + journal + "/pending elsewhere"));
 }
 
+TEST_F(UndoTest, AFlippedByteNeverLeadsToAWrongTarget) {
+  ASSERT_EQ(try_apply(repair()), "ok");
+  const Snapshot before = mac.snapshot();
+  const std::string file = journal + "/applied/1/journal.json";
+  mac.write(file, text::replace_all(mac.read(file), "gone.dylib", "gome.dylib"));
+  EXPECT_THAT(try_undo(), fails("malformed", "checksum"));
+  EXPECT_EQ(mac.snapshot(), before);
+}
+
 TEST_F(UndoTest, OldJournalsAreNotReadToFindAnInterruptedOne) {
   mac.write(journal + "/applied/1/journal.json", "damaged");
   EXPECT_FALSE(interrupted(disk(), prefix));
@@ -168,11 +143,11 @@ TEST_F(UndoTest, OldJournalsAreNotReadToFindAnInterruptedOne) {
 
 TEST_F(UndoTest, ALaterVersionIsRefusedAndLeftAlone) {
   ASSERT_EQ(try_apply(repair()), "ok");
-  edit_journal("applied/1", "\"version\":1", "\"version\":2");
+  edit_journal("applied/1", "\"version\":2", "\"version\":3");
   const Snapshot files = mac.snapshot();
   const Snapshot records = mac.snapshot(journal);
-  EXPECT_THAT(try_undo(), fails("malformed", "version 2, which only a later release"));
-  EXPECT_THAT(list(disk(), prefix), ElementsAre(Field(&Receipt::problem, testing::HasSubstr("version 2"))));
+  EXPECT_THAT(try_undo(), fails("malformed", "version 3, which only a later release"));
+  EXPECT_THAT(list(disk(), prefix), ElementsAre(Field(&Receipt::problem, testing::HasSubstr("version 3"))));
   EXPECT_EQ(mac.snapshot(), files);
   EXPECT_EQ(mac.snapshot(journal), records);
 }
@@ -202,18 +177,25 @@ TEST_F(UndoTest, AnEditedJournalCannotMakeAFileSetuid) {
   EXPECT_THAT(try_undo(), fails("malformed"));
 }
 
-// The fixture was written by release 1.0 and must never be edited.
-TEST_F(UndoTest, AJournalOfVersionOneIsUndone) {
-  const Snapshot before = mac.snapshot();
-  mac.write("/env/lib/libfoo.dylib", "new foo", 0755);
-  mac.symlink("/env/lib/liblapack.dylib", "libfoo.dylib");
-  mac.write("/env/lib/libsoft.dylib", "a file now");
-  mac.symlink("/env/bin/tool", "other");
-  mac.write("/env/share/100%/libé.dylib", "new");
-  std::filesystem::copy(RPATHFIX_SOURCE_DIR "/tests/journal/version-1", mac.at(journal),
-                        std::filesystem::copy_options::recursive);
-  EXPECT_EQ(undo(site()).changes.at(4).description, "restore libé.dylib from the package cache");
-  EXPECT_EQ(mac.snapshot(), before);
+// Each fixture was written by the first release of its format, and must never be edited.
+TEST_F(UndoTest, AJournalOfEveryReleasedVersionIsUndone) {
+  for (const std::string version : {"1", "2"}) {
+    SCOPED_TRACE(version);
+    reset();
+    const Snapshot before = mac.snapshot();
+    mac.write("/env/lib/libfoo.dylib", "new foo", 0755);
+    mac.symlink("/env/lib/liblapack.dylib", "libfoo.dylib");
+    mac.write("/env/lib/libsoft.dylib", "a file now");
+    mac.symlink("/env/bin/tool", "other");
+    mac.write("/env/share/100%/libé.dylib", "new");
+    std::filesystem::copy(RPATHFIX_SOURCE_DIR "/tests/journal/version-" + version, mac.at(journal),
+                          std::filesystem::copy_options::recursive);
+    // Version 1 records no owners, so it goes by content whoever owns a file.
+    const auto owners = [](const std::string&) { return std::vector<std::string>{"foo-1.0-h0_0"}; };
+    EXPECT_EQ(undo(site(), "", {.owners_of = owners}).changes.at(4).description,
+              "restore libé.dylib from the package cache");
+    EXPECT_EQ(mac.snapshot(), before);
+  }
 }
 
 TEST_F(UndoTest, RandomRepairsAreUndoneToTheLastByte) {

@@ -77,7 +77,9 @@ void add_own_options(CLI::App& app, Command command, Arguments& arguments) {
     app.add_flag("-y,--yes", arguments.yes, "Do not ask; needed without a terminal");
     app.add_flag("--unsafe", arguments.unsafe, "Also make the repairs that involve a guess");
   } else if (command == Command::undo) {
-    app.add_flag("--list", arguments.list, "List the repairs, and change nothing");
+    auto* list = app.add_flag("--list", arguments.list, "List the repairs, and change nothing");
+    app.add_flag("--skip-changed", arguments.skip_changed, "Leave the files that have changed since, and undo the rest")
+        ->excludes(list);
   } else if (command == Command::edit) {
     app.add_flag("--sign", arguments.sign, "Sign ad hoc, which also follows any edit");
   } else if (command == Command::hook) {

@@ -30,6 +30,7 @@ struct Arguments {
   bool yes = false;
   bool unsafe = false;
   bool list = false;
+  bool skip_changed = false;
   bool sign = false;
   bool fix = false;
   bool strict = false;

@@ -73,7 +73,7 @@ class Runner {
       throw Error("bad-option", "nothing was changed: with no terminal to ask on, fix needs --yes or --dry-run");
     }
     if (!plan.changes().empty() && !arguments_.json()) console_.print("Nothing was changed.\n");
-    return status_for(report.broken());
+    return status_for(plan.changes().empty() ? plan.leaves_errors() : report.broken());
   }
 
   Status undo() {
@@ -83,7 +83,8 @@ class Runner {
       return unless_half_applied(interrupted_among(journal), Status::sound);
     }
     const Uninterrupted writing;
-    print_after_change(rendered(std::vector{rpathfix::undo(options_, arguments_.operand())}));
+    const auto reverse = arguments_.skip_changed ? undo_skipping_changed : rpathfix::undo;
+    print_after_change(rendered(std::vector{reverse(options_, arguments_.operand())}));
     return Status::sound;
   }
 
@@ -103,7 +104,9 @@ class Runner {
     const HookOptions manner = {.fix = arguments_.fix, .strict = arguments_.strict};
     const Report report = rpathfix::hook(arguments_.operands, manner, options_);
     if (!arguments_.strict) return Status::sound;
-    if (arguments_.json()) {
+    if (arguments_.json() && arguments_.fix) {
+      print_after_change(to_json(report));
+    } else if (arguments_.json()) {
       console_.print(to_json(report));
     } else if (report.broken()) {
       console_.tell(to_text(report, {.verbose = arguments_.verbose}));
@@ -197,12 +200,12 @@ class Runner {
     return status_for(plan.leaves_errors());
   }
 
-  /// A failure otherwise means that nothing was changed.
+  /// A failure must not become exit status 2, which says that nothing was changed.
   void print_after_change(std::string_view text) {
     try {
       console_.print(text);
     } catch (const Error& error) {
-      throw Error(error.code(), fmt::format("the changes were made, but {}", error.what()));
+      console_.tell(fmt::format("rpathfix: the job was done, but {}\n", printable(error.what())));
     }
   }
 

@@ -33,7 +33,7 @@ _rpathfix() {
   case $command in
     tree) flags+=(--dlopen) ;;
     fix) flags+=(--dry-run --yes --unsafe) ;;
-    undo) flags+=(--list) ;;
+    undo) flags+=(--list --skip-changed) ;;
     edit) flags+=(-add_rpath -delete_rpath -rpath -change -id --sign) ;;
     hook) flags+=(--fix --strict) ;;
   esac

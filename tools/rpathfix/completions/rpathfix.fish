@@ -42,6 +42,7 @@ complete -c rpathfix -n "$after fix" -l dry-run -d 'Show the plan and change not
 complete -c rpathfix -n "$after fix" -s y -l yes -d 'Do not ask'
 complete -c rpathfix -n "$after fix" -l unsafe -d 'Also make the repairs that involve a guess'
 complete -c rpathfix -n "$after undo" -l list -d 'List the repairs'
+complete -c rpathfix -n "$after undo" -l skip-changed -d 'Leave the files that have changed since'
 complete -c rpathfix -n "$after edit" -o add_rpath -x -d 'Add an rpath'
 complete -c rpathfix -n "$after edit" -o delete_rpath -x -d 'Drop an rpath'
 complete -c rpathfix -n "$after edit" -o rpath -x -d 'Change an rpath'

@@ -1,0 +1,45 @@
+#include "fs/recording_view.h"
+
+#include <utility>
+
+#include "base/fail.h"
+
+namespace rpathfix::fs {
+
+RecordingView::RecordingView(std::shared_ptr<const FileView> under) : under_(std::move(under)) {}
+
+void RecordingView::note(const std::string& path) const {
+  std::unique_lock lock(mutex_);
+  if (as_first_read_.contains(path)) return;
+  lock.unlock();
+  const Stat stat = under_->lstat(path).value;
+  lock.lock();
+  as_first_read_.emplace(path, stat);
+}
+
+void RecordingView::confirm_unchanged() const {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [path, stat] : as_first_read_) {
+    if (under_->lstat(path).value != stat) fail_as_changed(path);
+  }
+}
+
+OrErrno<Stat> RecordingView::lstat(const std::string& path) const { return under_->lstat(path); }
+
+OrErrno<std::string> RecordingView::readlink(const std::string& path) const {
+  note(path);
+  return under_->readlink(path);
+}
+
+OrErrno<std::vector<Entry>> RecordingView::list(const std::string& folder) const { return under_->list(folder); }
+
+OrErrno<SourcePtr> RecordingView::open(const std::string& path) const {
+  note(path);
+  return under_->open(path);
+}
+
+std::vector<OrErrno<std::string>> RecordingView::first_bytes(std::span<const std::string> paths) const {
+  return under_->first_bytes(paths);
+}
+
+}  // namespace rpathfix::fs

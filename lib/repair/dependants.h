@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "diagnose/root.h"
+#include "diagnose/scene.h"
+
+namespace rpathfix::repair {
+
+/// The programs and modules of one environment whose searches lead into another, as a venv's do into its base.
+struct Dependant {
+  std::string prefix;
+  dyld::Settings settings;  ///< With its own environment activated.
+  std::vector<diagnose::Root> roots;
+};
+
+/// Finds who else relies on an environment that is to be repaired. That takes a quick check of every environment on
+/// the machine, so each is looked at only when asked for, and once.
+class Dependants {
+ public:
+  /// `run` holds the prefixes that were asked about, which count even if nothing else would find them.
+  explicit Dependants(std::vector<std::string> run);
+
+  std::vector<Dependant> of(const diagnose::Scene& scene);
+  /// After a repair of `prefix`, its searches and those of its dependants may lead elsewhere.
+  void forget(const std::string& prefix);
+
+ private:
+  /// One environment as a dependant, by the prefix that it depends on.
+  using Uses = std::map<std::string, Dependant>;
+
+  const std::vector<std::string>& candidates_for(const diagnose::Scene& scene);
+
+  std::vector<std::string> run_;
+  std::map<std::string, std::vector<std::string>> candidates_;
+  std::map<std::string, Uses> uses_;
+};
+
+}  // namespace rpathfix::repair

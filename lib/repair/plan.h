@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "diagnose/diagnosis.h"
+#include "journal/change.h"
+#include "repair/dependants.h"
+
+namespace rpathfix::repair {
+
+/// The repair of some environments on one machine, proved as a whole.
+struct Plan {
+  struct Part {
+    diagnose::Diagnosis diagnosis;         ///< What it started from.
+    std::vector<journal::Change> changes;  ///< By path.
+    std::set<std::string> risks;           ///< Of the unsafe changes.
+    std::size_t roots = 0;                 ///< How many of its programs and modules were simulated to prove it.
+    std::set<std::string> dependants;      ///< The other environments that were simulated too.
+    diagnose::Diagnosis remaining;         ///< With the changes of every part.
+  };
+
+  std::vector<Part> parts;  ///< One for each diagnosis.
+  bool unsafe = false;
+};
+
+/// Those of a run's environments, to pass to plan_for() and then to outlook_for().
+Dependants dependants_of_run(const std::vector<diagnose::Diagnosis>& diagnoses);
+
+/// A frozen environment among several is left as it is. Throws `changed` if a path that is to be written has come or
+/// gone since it was diagnosed.
+Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, bool unsafe, Dependants& dependants);
+
+/// The packages that list a path, as the journal names them.
+std::vector<std::string> owners_of(const conda::Environment& environment, const std::string& path);
+
+}  // namespace rpathfix::repair
