@@ -34,7 +34,8 @@ constexpr std::array<Synopsis, 9> synopses = {{
      "  rpathfix fix --dry-run\n"
      "  rpathfix fix -n tensorflow --yes\n"},
     {Command::undo, "undo", "[ID]", 0, 1, "Reverse a repair, finished or interrupted",
-     "Without an ID it reverses the last one that stands.\n",
+     "Without an ID it reverses the last one that stands. A file that has since been\n"
+     "removed or installed again is left as it is.\n",
      "  rpathfix undo -n tensorflow\n"
      "  rpathfix undo --list\n"},
     {Command::edit, "edit", "FILE", 1, 1, "Change a file's load commands, with install_name_tool's flags",
