@@ -16,11 +16,10 @@ bool is_still(const FileState& now, const FileState& expected) {
 
 bool replace_if_unchanged(fs::Writer& writer, const fs::Disk& disk, const std::string& staged,
                           const std::string& target, const FileState& from, const FileState& to) {
-  using Kind = FileState::Kind;
   if (!is_still(state_of(disk, target), from)) return false;
-  if (from.kind == Kind::absent) return writer.rename_if_free(staged, target);
+  if (from.kind == FileState::Kind::absent) return writer.rename_if_free(staged, target);
 
-  const bool removes = to.kind == Kind::absent;
+  const bool removes = to.kind == FileState::Kind::absent;
   const fs::Stat ours = disk.view()->lstat(staged).value;
   if (!(removes ? writer.rename_if_free(target, staged) : writer.exchange(staged, target))) return false;
   // Unless a still later file has come, which would have replaced that one too.
@@ -37,7 +36,7 @@ bool replace_if_unchanged(fs::Writer& writer, const fs::Disk& disk, const std::s
     throw;
   }
   // A disk that cannot exchange names has left nothing to look at.
-  if (displaced.kind == Kind::absent || is_still(displaced, from)) return true;
+  if (displaced.kind == FileState::Kind::absent || is_still(displaced, from)) return true;
   give_back();
   return false;
 }

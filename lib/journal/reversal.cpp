@@ -114,6 +114,7 @@ Reversal plan_reversal(const Workspace& workspace, const Record& record, Receipt
 
 void reverse(Workspace& workspace, const Record& record, Reversal& reversal) {
   std::vector<Swap> swaps;
+  swaps.reserve(reversal.swaps.size());
   for (const auto& [index, swap] : reversal.swaps) swaps.push_back(swap);
   remove_staged(workspace, record);
   stage(workspace, swaps);

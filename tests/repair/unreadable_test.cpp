@@ -101,7 +101,7 @@ class HookedView final : public fs::FileView {
     std::function<void()> before;
   };
 
-  const std::string& told(const std::string& path) const {
+  std::string told(const std::string& path) const {
     before_(path);
     return path;
   }
