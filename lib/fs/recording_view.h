@@ -26,7 +26,8 @@ class RecordingView final : public FileView {
   std::vector<OrErrno<std::string>> first_bytes(std::span<const std::string> paths) const override;
 
  private:
-  void note(const std::string& path) const;
+  template <typename Read>
+  auto noted(const std::string& path, const Read& read) const;
 
   std::shared_ptr<const FileView> under_;
   mutable std::mutex mutex_;

@@ -1,5 +1,6 @@
 // A user with a broken environment is also reinstalling things in another window, with tools that take no lock.
 
+#include <fstream>
 #include <functional>
 #include <random>
 
@@ -9,6 +10,7 @@
 #include "repair/apply.h"
 #include "repair/repairs.h"
 #include "support/errors.h"
+#include "support/unprivileged.h"
 
 namespace rpathfix::test {
 namespace {
@@ -86,6 +88,17 @@ TEST_F(OtherWriter, ThePlanOutlivesWhatDoesNotConcernIt) {
   undo(options);
   EXPECT_EQ(rpathfix::apply(planned).size(), 1U);
   EXPECT_THAT(labels(), IsEmpty());
+}
+
+TEST_F(OtherWriter, LogsThatGrowInTheEnvironmentAreNoChange) {
+  const Paths logs = {mac.write(base_prefix + "/var/open.log", "a"),
+                      mac.write(base_prefix + "/var/closed.log", "a", 0200)};
+  options.progress = [&](const Progress&) {
+    for (const std::string& log : logs) std::ofstream(mac.at(log), std::ios::app) << "more";
+    return true;
+  };
+  const Unprivileged user(mac);
+  EXPECT_EQ(rpathfix::apply(plan()).size(), 1U);
 }
 
 TEST_F(OtherWriter, APlanForAPastedErrorIsConfirmedLikeAnyOther) {
