@@ -22,8 +22,11 @@ configure() {
   echo "$*." >"$tree/options"
 }
 
+# with_huge_pages COMMAND...: clang and clang-tidy are about a tenth faster so. Only glibc reads the variable.
+with_huge_pages() { env GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"; }
+
 # compile [TARGET...]
-compile() { ninja -C "$tree" -j "$jobs" "$@" </dev/null >&2; }
+compile() { with_huge_pages ninja -C "$tree" -j "$jobs" "$@" </dev/null >&2; }
 
 # run_tests [CTEST OPTIONS]
 run_tests() { ctest --test-dir "$tree" --parallel "$jobs" --output-on-failure --no-tests=error --timeout 600 "$@"; }
@@ -76,7 +79,7 @@ dev_test() {
 dev_lint() {
   configure release
   quietly compile build.ninja || die "CMake failed" # Picks up new files.
-  python "$root/tools/dev/lint.py" --build "$tree" --jobs "$jobs" "$@"
+  with_huge_pages python "$root/tools/dev/lint.py" --build "$tree" --jobs "$jobs" "$@"
 }
 
 dev_format() { python "$root/tools/dev/lint.py" --format "$@"; }

@@ -26,8 +26,10 @@ LINTERS = ("clang-tidy", "zig", "clang-format", "shellcheck", "ruff", "mypy")
 # libc++.
 ZIG_FOR_MACOS = [
     *("zig", "c++", "-target", "aarch64-macos.11.0", "-idirafter", f"{sys.prefix}/include"),
-    *("-c", "-O0", "-g0", "-fno-sanitize=undefined"),
+    *("-O0", "-g0", "-fno-sanitize=undefined"),
 ]
+# Every error and warning, in half the time. zig expects an object file from -fsyntax-only, but none from -E.
+ZIG_WITHOUT_CODE = ["-E", "-Xclang", "-fsyntax-only"]
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,9 @@ def compiler_jobs(build: Path, modules: list[str]) -> Iterator[Job]:
         tidy = ["clang-tidy", "--quiet", "--config-file=.clang-tidy", str(unit.file), "--", *unit.flags]
         yield Job("clang-tidy", unit.name, tidy)
     for number, unit in enumerate(chosen):
-        output = build / f"macos-{number}.o"
-        yield Job("zig", unit.name, [*ZIG_FOR_MACOS, *unit.flags, str(unit.file), "-o", str(output)])
+        is_product = unit.name.startswith(("lib/", "tools/rpathfix"))
+        output = ["-c", "-o", str(build / f"macos-{number}.o")] if is_product else ZIG_WITHOUT_CODE
+        yield Job("zig", unit.name, [*ZIG_FOR_MACOS, *unit.flags, str(unit.file), *output])
 
 
 def text_jobs(modules: list[str]) -> Iterator[Job]:
