@@ -31,6 +31,7 @@ class RPATHFIX_API EditedFile {
  public:
   const std::string& path() const;  ///< The real path.
   bool changed() const;             ///< False if the file was already as asked, and so was not written.
+  bool dry_run() const;             ///< Nothing was written, and changed() tells whether it would be.
   /// Sentences for people, such as that an edit was passed over or a certificate was lost.
   const std::vector<std::string>& warnings() const;
 
@@ -48,5 +49,14 @@ class RPATHFIX_API EditedFile {
 /// only `sysroot` and `cwd` matter. Throws "no-room", "malformed", "not-found", "bad-option", "frozen", "locked",
 /// "half-applied" or "io", and "changed" if another program replaces the file meanwhile.
 RPATHFIX_API EditedFile edit_file(const std::string& file, const std::vector<Edit>& edits, const Options& options = {});
+
+struct EditOptions {
+  bool dry_run = {};
+};
+
+/// The same for several files: all are edited, or none is. There is one result for each real file, so a link and its
+/// target count once. One install name for several libraries is a "bad-option".
+RPATHFIX_API std::vector<EditedFile> edit_files(const std::vector<std::string>& files, const std::vector<Edit>& edits,
+                                                const EditOptions& edit_options = {}, const Options& options = {});
 
 }  // namespace rpathfix

@@ -11,8 +11,9 @@ namespace rpathfix {
 
 struct HookOptions {
   bool fix = {};  ///< Make the safe repairs that change these files alone.
-  /// The installation is complete, so a library that is nowhere in the environment is an error. Otherwise it is
-  /// passed over, since micromamba runs a post-link script before it links the later packages.
+  /// For a recipe's test. The installation is complete, so a library that is nowhere in the environment is an error.
+  /// Otherwise it is passed over, since micromamba runs a post-link script before it links the later packages. What
+  /// loads only on this machine is a warning, and .messages.txt is not written.
   bool strict = {};
 };
 

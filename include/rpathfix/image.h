@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <utility>
@@ -26,6 +27,35 @@ class RPATHFIX_API Dependency {
   std::shared_ptr<const Data> data_;
 };
 
+/// A load command of any kind.
+class RPATHFIX_API LoadCommand {
+ public:
+  const std::string& name() const;  ///< Such as "LC_RPATH", or the number of one that is not known.
+  std::size_t size() const;
+  const std::vector<std::string>& details() const;  ///< Its fields, as lines for people.
+
+ private:
+  friend struct detail::Access;
+  struct Data;
+  explicit LoadCommand(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+  std::shared_ptr<const Data> data_;
+};
+
+/// A symbol that is imported or exported.
+class RPATHFIX_API Symbol {
+ public:
+  const std::string& name() const;       ///< As the linker has it, such as "_malloc".
+  const std::string& demangled() const;  ///< For a C++ name.
+  const std::string& library() const;    ///< The load path that it is imported or re-exported from, if it names one.
+  bool weak() const;
+
+ private:
+  friend struct detail::Access;
+  struct Data;
+  explicit Symbol(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
+  std::shared_ptr<const Data> data_;
+};
+
 /// The load commands of one architecture.
 class RPATHFIX_API Slice {
  public:
@@ -42,6 +72,13 @@ class RPATHFIX_API Slice {
   const std::vector<Dependency>& dependencies() const;  ///< In file order.
   const std::vector<std::string>& rpaths() const;       ///< In file order, with repeats.
 
+  /// The rest are empty unless they come from Inspector::show().
+  const std::string& signature() const;         ///< "valid", "invalid" or "none". Certificates are not checked.
+  const std::string& signature_detail() const;  ///< For people: who signed it, or what is wrong.
+  const std::vector<LoadCommand>& load_commands() const;
+  const std::vector<Symbol>& imports() const;  ///< By name.
+  const std::vector<Symbol>& exports() const;  ///< By name.
+
  private:
   friend struct detail::Access;
   struct Data;
@@ -53,6 +90,8 @@ class RPATHFIX_API Slice {
 class RPATHFIX_API Image {
  public:
   const std::string& path() const;  ///< The real path.
+  /// "mach-o", also for one that is damaged; or "elf", "windows", "static-archive", "text", "empty" or "unknown".
+  const std::string& format() const;
   /// Why the file is not a whole Mach-O file. A damaged file has no slices, since half an answer would mislead.
   const std::string& damage() const;
   const std::vector<Slice>& slices() const;
@@ -62,6 +101,10 @@ class RPATHFIX_API Image {
   struct Data;
   explicit Image(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
   std::shared_ptr<const Data> data_;
+};
+
+struct ShowOptions {
+  bool symbols = {};  ///< It then takes as much memory as the file is large.
 };
 
 }  // namespace rpathfix

@@ -28,6 +28,9 @@ class RPATHFIX_API Inspector {
   /// What will not load, and why: in these files and folders, or with none in the whole environment. An argument that
   /// is no path is the name of an import ("scipy.linalg") or a package ("scikit-learn"), of python or R. It covers that
   /// package's files, and the modules of the packages that it requires. Throws "not-found" if it is none of these.
+  ///
+  /// A .conda, .tar.bz2 or .whl file is judged as it will be once installed: in the environment that the options name,
+  /// or else alone. Its binaries go to a temporary file meanwhile. Throws "malformed" if it is damaged, and "limit".
   Report check(const std::vector<std::string>& paths = {}) const;
 
   /// Diagnoses the errors in a text as people paste it. It simulates them where their files are on this disk, and
@@ -46,6 +49,8 @@ class RPATHFIX_API Inspector {
 
   /// Reads a file's load commands.
   Image image(const std::string& file) const;
+  /// The same and more, which takes longer: every load command, the state of the signature, and the symbols if asked.
+  Image show(const std::string& file, const ShowOptions& options = {}) const;
 
   /// Who needs a library. `name` is a path, a file's name, a package, or a library's name without its number and
   /// ending. Throws "not-found" if no file has that name and none asks for it.

@@ -9,7 +9,7 @@
 namespace rpathfix {
 
 struct Progress {
-  std::string stage = {};  ///< "scanning", "loading" or "verifying".
+  std::string stage = {};  ///< "unpacking", "scanning", "loading" or "verifying".
   std::size_t done = {};
   std::size_t total = {};  ///< Zero while it is not known.
 };
@@ -36,8 +36,9 @@ struct Options {
 
   /// Do not look for missing symbols or bad signatures. Repairs are still fully verified.
   bool quick = {};
-  std::vector<std::string> ignore = {};  ///< Rules whose findings are neither reported nor repaired.
-  unsigned jobs = {};                    ///< Threads. Default: one for each core. Results do not depend on it.
+  /// Rules whose findings are neither reported nor repaired. "RULE:GLOB" holds only for the files that match.
+  std::vector<std::string> ignore = {};
+  unsigned jobs = {};  ///< Threads. Default: one for each core. Results do not depend on it.
 
   /// Called during long work, by one thread at a time. Returning false stops the work with Error "cancelled".
   std::function<bool(const Progress&)> progress = {};

@@ -8,6 +8,7 @@
 #include "rpathfix/environment.h"
 #include "rpathfix/error.h"
 #include "rpathfix/export.h"
+#include "rpathfix/image.h"
 #include "rpathfix/library.h"
 #include "rpathfix/plan.h"
 #include "rpathfix/preview.h"
@@ -41,6 +42,7 @@ RPATHFIX_API std::string to_text(const Plan& plan, const TextOptions& options = 
 RPATHFIX_API std::string to_text(const std::vector<Repair>& repairs, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const std::vector<Environment>& environments, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const std::vector<Library>& libraries, const TextOptions& options = {});
+RPATHFIX_API std::string to_text(const Image& image, const TextOptions& options = {});
 
 /// A report to paste into an issue, with the versions that matter and `~` for the home folder.
 RPATHFIX_API std::string to_markdown(const Report& report, const TextOptions& options = {});
@@ -57,6 +59,8 @@ RPATHFIX_API std::string to_json(const std::vector<Environment>& environments);
 RPATHFIX_API std::string to_json(const std::vector<Rule>& rules);
 RPATHFIX_API std::string to_json(const std::vector<Library>& libraries);
 RPATHFIX_API std::string to_json(const EditedFile& file);
+RPATHFIX_API std::string to_json(const std::vector<EditedFile>& files);
+RPATHFIX_API std::string to_json(const Image& image);
 RPATHFIX_API std::string to_json(const Error& error);
 
 /// The graph for Graphviz. System libraries are left out unless `verbose` is set.

@@ -53,10 +53,12 @@ class RPATHFIX_API Finding {
   const std::string& severity() const;     ///< "error" or "warning".
   const std::string& prefix() const;       ///< Of its environment.
   const std::string& environment() const;  ///< The name of that, if it is on this disk.
-  const std::string& library() const;      ///< The load path that fails.
-  const std::string& symbol() const;       ///< The first one that is missing, mangled.
-  const std::string& path() const;         ///< The file at fault.
-  const std::string& package() const;      ///< The conda or pip package that owns that file.
+  /// The archive that was being checked. With no environment, its files lie in the prefix "/PREFIX".
+  const std::string& archive() const;
+  const std::string& library() const;  ///< The load path that fails.
+  const std::string& symbol() const;   ///< The first one that is missing, mangled.
+  const std::string& path() const;     ///< The file at fault.
+  const std::string& package() const;  ///< The conda or pip package that owns that file.
   /// The programs and modules that fail because of it, sorted.
   const std::vector<std::string>& affected() const;
   /// What a user would import or run to meet those, such as "scipy" or "ffmpeg": sorted, each once.

@@ -1,6 +1,6 @@
 #include "rpathfix/edit.h"
 
-#include <optional>
+#include <algorithm>
 
 #include "api/access.h"
 #include "api/image.h"
@@ -14,14 +14,14 @@ struct Edit::Data {
 };
 
 struct EditedFile::Data {
-  std::string path;
-  bool changed = false;
-  std::vector<std::string> warnings;
+  repair::EditResult result;
+  bool dry_run = false;
 };
 
-const std::string& EditedFile::path() const { return data_->path; }
-bool EditedFile::changed() const { return data_->changed; }
-const std::vector<std::string>& EditedFile::warnings() const { return data_->warnings; }
+const std::string& EditedFile::path() const { return data_->result.real_path; }
+bool EditedFile::changed() const { return data_->result.changed; }
+bool EditedFile::dry_run() const { return data_->dry_run; }
+const std::vector<std::string>& EditedFile::warnings() const { return data_->result.warnings; }
 
 namespace api {
 namespace {
@@ -51,14 +51,27 @@ Edit Edit::change_install_name(std::string install_name) {
   return api::edit_of(api::EditKind::change_install_name, "", std::move(install_name));
 }
 
-EditedFile edit_file(const std::string& file, const std::vector<Edit>& edits, const Options& options) {
+std::vector<EditedFile> edit_files(const std::vector<std::string>& files, const std::vector<Edit>& edits,
+                                   const EditOptions& edit_options, const Options& options) {
   const api::Session session({.sysroot = options.sysroot, .cwd = options.cwd});
-  const std::string path = api::real_file(session, file);
+  std::vector<std::string> paths;
+  for (const std::string& file : files) {
+    std::string path = api::real_file(session, file);
+    if (std::ranges::count(paths, path) == 0) paths.push_back(std::move(path));
+  }
   std::vector<edit::Edit> wanted;
   wanted.reserve(edits.size());
   for (const Edit& handle : edits) wanted.push_back(detail::Access::data(handle).edit);
-  repair::EditResult result = repair::edit_file(session.machine(), session.sysroot(), path, wanted);
-  return detail::Access::make<EditedFile>({path, result.changed, std::move(result.warnings)});
+  std::vector<EditedFile> edited;
+  for (repair::EditResult& result :
+       repair::edit_files(session.machine(), session.sysroot(), paths, wanted, edit_options.dry_run)) {
+    edited.push_back(detail::Access::make<EditedFile>({std::move(result), edit_options.dry_run}));
+  }
+  return edited;
+}
+
+EditedFile edit_file(const std::string& file, const std::vector<Edit>& edits, const Options& options) {
+  return edit_files({file}, edits, {}, options).front();
 }
 
 }  // namespace rpathfix

@@ -41,6 +41,7 @@ struct Finding::Data {
   std::string severity;
   std::string prefix;
   std::string environment;
+  std::string archive;
   std::string library;
   std::string symbol;
   std::string path;
@@ -64,6 +65,7 @@ const std::string& Finding::rule() const { return data_->rule; }
 const std::string& Finding::severity() const { return data_->severity; }
 const std::string& Finding::prefix() const { return data_->prefix; }
 const std::string& Finding::environment() const { return data_->environment; }
+const std::string& Finding::archive() const { return data_->archive; }
 const std::string& Finding::library() const { return data_->library; }
 const std::string& Finding::symbol() const { return data_->symbol; }
 const std::string& Finding::path() const { return data_->path; }
@@ -152,14 +154,16 @@ FindingData finding_data(const cure::ReportedFinding& reported, const std::strin
 
 }  // namespace
 
-std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<cure::ReportedFinding>& all) {
+std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<cure::ReportedFinding>& all,
+                                 const std::string& archive) {
   std::vector<Finding> findings;
   for (const cure::ReportedFinding& reported : all) {
     FindingData data = finding_data(reported, env.prefix());
     if (!env.loose()) {
       data.prefix = env.prefix();
-      data.environment = env.environment().name();
+      if (env.packaged() == nullptr || !env.packaged()->stands_alone) data.environment = env.environment().name();
     }
+    data.archive = archive;
     data.versions = diagnose::versions_in(env, reported.finding);
     if (const env::Package* owner = reported.finding.packages.owner) data.package = owner->name;
     findings.push_back(detail::Access::make<Finding>(std::move(data)));

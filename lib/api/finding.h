@@ -11,7 +11,8 @@
 
 namespace rpathfix::api {
 
-std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<cure::ReportedFinding>& all);
+std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<cure::ReportedFinding>& all,
+                                 const std::string& archive = {});
 
 /// The same for cure::reported_findings().
 std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std::vector<std::string>& target_flags,

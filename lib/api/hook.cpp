@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "api/access.h"
+#include "api/packaged.h"
 #include "api/plan.h"
 #include "api/report.h"
 #include "api/session.h"
@@ -37,6 +38,27 @@ Report judge_files(const api::Session& session, const std::string& prefix, const
   return api::report_of(session, {diagnose::diagnose(session.envs().at(prefix), scope)});
 }
 
+Report with_note(const Report& report, std::string note) {
+  auto data = detail::Access::data(report);
+  data.notes.push_back(std::move(note));
+  return detail::Access::make<Report>(std::move(data));
+}
+
+std::string messages_for(const api::Session& session, const Report& report) {
+  std::string messages;
+  if (!report.findings().empty()) {
+    const std::string package = value_of(session.machine().variables(), "PKG_NAME");
+    messages = fmt::format("rpathfix found a problem{}:\n\n{}", package.empty() ? "" : " in " + printable(package),
+                           to_text(report.findings()));
+  }
+  for (const Repair& repair : report.interrupted()) {
+    messages += fmt::format(
+        "A repair of this environment is half applied. Unless another rpathfix is still at work, reverse it:\n    {}\n",
+        escape::command({"rpathfix", "undo", "-p", repair.prefix()}));
+  }
+  return messages;
+}
+
 }  // namespace
 
 Report hook(const std::vector<std::string>& files, const HookOptions& hook_options, const Options& options) {
@@ -47,36 +69,28 @@ Report hook(const std::vector<std::string>& files, const HookOptions& hook_optio
   const std::string prefix = hook_prefix(session, options.prefix);
   Report report = judge_files(session, prefix, files, hook_options.strict);
 
-  std::string messages;
+  std::string trouble;
   if (hook_options.fix && !report.findings().empty()) {
     bool repaired = false;
     try {
       repaired = !apply(api::plan_of(report, {})).empty();
       if (repaired) report = judge_files(api::Session(unchosen), prefix, files, hook_options.strict);
     } catch (const Error& error) {
-      messages = fmt::format("rpathfix {}: {}\n",
-                             repaired ? "made a repair, but could not check it" : "could not make its repair",
-                             printable(error.what()));
+      trouble =
+          fmt::format("rpathfix {}: {}",
+                      repaired ? "made a repair, but could not check it" : "could not make its repair", error.what());
     }
   }
-  if (!report.findings().empty()) {
-    const std::string package = value_of(session.machine().variables(), "PKG_NAME");
-    messages += fmt::format("rpathfix found a problem{}:\n\n{}", package.empty() ? "" : " in " + printable(package),
-                            to_text(report.findings()));
-  }
-  for (const Repair& repair : report.interrupted()) {
-    messages += fmt::format(
-        "A repair of this environment is half applied. Unless another rpathfix is still at work, reverse it:\n    {}\n",
-        escape::command({"rpathfix", "undo", "-p", repair.prefix()}));
-  }
+  // A builder would package a new file in the prefix.
+  if (hook_options.strict) return api::with_users_mac(trouble.empty() ? report : with_note(report, trouble + "."));
+
+  const std::string messages = (trouble.empty() ? "" : printable(trouble) + "\n") + messages_for(session, report);
   try {
     if (!messages.empty()) {
       journal::append_to_file(session.sysroot(), session.disk(), path::join(prefix, ".messages.txt"), messages);
     }
   } catch (const Error& error) {
-    auto data = detail::Access::data(report);
-    data.notes.push_back(fmt::format("The messages could not be left for the installer: {}.", error.what()));
-    report = detail::Access::make<Report>(std::move(data));
+    return with_note(report, fmt::format("The messages could not be left for the installer: {}.", error.what()));
   }
   return report;
 }

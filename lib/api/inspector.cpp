@@ -5,6 +5,7 @@
 #include "api/image.h"
 #include "api/library.h"
 #include "api/operands.h"
+#include "api/packaged.h"
 #include "api/plan.h"
 #include "api/preview.h"
 #include "api/report.h"
@@ -23,9 +24,16 @@ Inspector::Inspector(const Options& options) : data_(std::make_shared<const Data
 
 Report Inspector::check(const std::vector<std::string>& paths) const {
   const api::Session& session = data_->session;
+  std::vector<std::string> archives;
+  std::vector<std::string> others;
+  for (const std::string& path : paths) (api::is_archive(session, path) ? archives : others).push_back(path);
   std::vector<diagnose::Diagnosis> diagnoses;
-  for (const auto& [env, scope] : api::scopes_of(session, paths)) diagnoses.push_back(diagnose::diagnose(env, scope));
-  return api::report_of(session, std::move(diagnoses));
+  if (archives.empty() || !others.empty()) {
+    for (const auto& [env, scope] : api::scopes_of(session, others))
+      diagnoses.push_back(diagnose::diagnose(env, scope));
+  }
+  const Report report = api::report_of(session, std::move(diagnoses));
+  return archives.empty() ? report : api::with_archives(session, report, archives);
 }
 
 Report Inspector::explain(std::string_view text) const { return api::explain_text(data_->session, text); }
@@ -39,6 +47,10 @@ Trace Inspector::trace(const std::string& file) const {
 Trace Inspector::trace_dlopen(const std::string& name) const { return api::trace_dlopen(data_->session, name); }
 
 Image Inspector::image(const std::string& file) const { return api::image_of(data_->session, file); }
+
+Image Inspector::show(const std::string& file, const ShowOptions& options) const {
+  return api::image_of(data_->session, file, options);
+}
 
 std::vector<Library> Inspector::why(const std::string& name) const { return api::libraries_of(data_->session, name); }
 

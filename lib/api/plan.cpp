@@ -74,7 +74,7 @@ Plan plan_of(const Report& report, const PlanOptions& options) {
     data.environments.push_back(environment_plan_of(part));
     append(data.changes, data.environments.back().changes());
   }
-  append(data.remaining, source.text_only);
+  append(data.remaining, source.beyond_repair);
   // So each change's `before` is what the diagnosis read, and even a plan with no changes is of one state of the disk.
   source.view->confirm_unchanged();
   return detail::Access::make<Plan>(std::move(data));

@@ -61,6 +61,7 @@ std::vector<std::string> target_flags_of(const Options& options) {
   if (options.no_host) flags.emplace_back("--no-host");
   add("--cwd", options.cwd);
   for (const std::string& file : options.refused) add("--refused", file);
+  for (const std::string& entry : options.ignore) add("--ignore", entry);
   for (const auto& [name, value] : options.variables) add("--env", name + "=" + value);
   return flags;
 }
@@ -124,8 +125,8 @@ Report explain_text(const Session& session, std::string_view text) {
   explain::Explanation explanation = explain::explain(chosen.envs(), paste);
 
   Access::DataOf<Report> data = report_data(chosen, std::move(explanation.diagnoses));
-  for (const explain::TextOnlyFinding& found : explanation.text_only) data.text_only.push_back(finding_of(found));
-  append(data.findings, data.text_only);
+  for (const explain::TextOnlyFinding& found : explanation.text_only) data.beyond_repair.push_back(finding_of(found));
+  append(data.findings, data.beyond_repair);
   data.notes.insert(data.notes.begin(), explanation.notes.begin(), explanation.notes.end());
   for (paste::LoaderError& error : paste.errors) data.errors.push_back(loader_error_of(std::move(error)));
   return Access::make<Report>(std::move(data));

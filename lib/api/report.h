@@ -28,7 +28,7 @@ struct Report::Data {
   std::shared_ptr<const fs::RecordingView> view;
   std::vector<std::string> target_flags;  ///< The options that a command needs to see the same Mac.
   std::vector<diagnose::Diagnosis> diagnoses;
-  std::vector<Finding> text_only;
+  std::vector<Finding> beyond_repair;  ///< Those that are of no file on this disk: from a text, or of a package.
 };
 
 namespace api {

@@ -69,6 +69,17 @@ std::string checked_arch(const std::string& given) {
   return given;
 }
 
+scan::Ignored ignored_from(const std::string& entry) {
+  const std::size_t colon = entry.find(':');
+  scan::Ignored ignored{entry.substr(0, colon), colon == std::string::npos ? "" : entry.substr(colon + 1)};
+  if (diagnose::rule_named(ignored.rule) == nullptr)
+    fail(errc::bad_option, "there is no rule named '{}' to ignore", ignored.rule);
+  // A variable that was not set must not come to mean every file.
+  if (colon != std::string::npos && ignored.glob.empty())
+    fail(errc::bad_option, "'{}' has no glob after its colon", entry);
+  return ignored;
+}
+
 scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
   scan::Setup setup;
   setup.dyld.macos = target_macos(options.macos);
@@ -79,10 +90,7 @@ scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
   if (options.sysroot.empty()) setup.inherited = process_variables();
   setup.given.insert(options.variables.begin(), options.variables.end());
   setup.jobs = options.jobs;
-  setup.ignored_rules = options.ignore;
-  for (const std::string& name : options.ignore) {
-    if (diagnose::rule_named(name) == nullptr) fail(errc::bad_option, "there is no rule named '{}' to ignore", name);
-  }
+  for (const std::string& entry : options.ignore) setup.ignored.push_back(ignored_from(entry));
   if (!options.host.empty()) {
     const fs::Resolved& host = disk.resolve(from_folder(setup.dyld.cwd, options.host));
     if (!host.is_file()) fail(errc::not_found, "the host program {} is not there", options.host);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 /// Bounds on input that nobody vouches for, all far above real use. docs/limits.md lists them.
 namespace rpathfix::limits {
@@ -22,6 +23,11 @@ inline constexpr std::size_t nesting_depth = 64;
 inline constexpr std::size_t spec_bytes = 1024;
 /// What is unpacked of an archive to reach its list of files.
 inline constexpr std::size_t archive_info_bytes = 64 * mebibyte;
+/// All that is unpacked of an archive that is checked, and the files, links and folders in it.
+inline constexpr std::uint64_t archive_bytes = std::uint64_t{8192} * mebibyte;
+inline constexpr std::size_t archive_members = 250'000;
+/// macOS's PATH_MAX, which counts the final NUL.
+inline constexpr std::size_t path_bytes = 1024;
 /// Changes of packages that are simulated for one environment in one check.
 inline constexpr std::size_t package_trials = 16;
 inline constexpr std::size_t folder_depth = 256;

@@ -9,7 +9,9 @@
 #include <utility>
 
 #include "base/lists.h"
+#include "diagnose/ignoring.h"
 #include "diagnose/rule.h"
+#include "package/unpack.h"
 
 namespace rpathfix::diagnose {
 namespace {
@@ -111,16 +113,17 @@ Diagnosis diagnose(const ActivatedEnvPtr& env, const scan::Scope& scope) {
   if (scope.paths.empty() && scope.roots.empty() && env->is_for_linux()) return {.env = env, .scope = scope};
   scan::Survey found = scan::survey(*env, scope);
   const RuleContext context(*env, found);
-  const std::vector<Claim> claims = gather_claims(context);
-
-  Diagnosis diagnosis{.env = env, .scope = scope};
-  for (std::vector<const Claim*>& group : fold(claims)) {
-    if (is_ignored(env->machine(), *group.front()->rule)) {
-      ++diagnosis.ignored;
-    } else {
-      diagnosis.findings.push_back(finding_of(context, std::move(group)));
-    }
+  std::vector<Claim> claims;
+  std::vector<Claim> ignored;
+  for (Claim& claim : gather_claims(context)) {
+    const std::string& requester = claim.fault != nullptr ? claim.fault->requester : claim.cause.evidence.requester;
+    (is_ignored(env->machine(), *claim.rule, env->prefix(), {claim.cause.path, requester}) ? ignored : claims)
+        .push_back(std::move(claim));
   }
+
+  Diagnosis diagnosis{.env = env, .scope = scope, .ignored = fold(ignored).size()};
+  for (std::vector<const Claim*>& group : fold(claims))
+    diagnosis.findings.push_back(finding_of(context, std::move(group)));
   std::ranges::stable_sort(diagnosis.findings, [](const Finding& a, const Finding& b) {
     const auto rank = [](const Finding& f) {
       return std::tuple(f.severity != Severity::error, f.rule->name, std::string_view(f.paths.front()),
@@ -130,6 +133,7 @@ Diagnosis diagnose(const ActivatedEnvPtr& env, const scan::Scope& scope) {
   });
   diagnosis.roots = std::move(found.roots);
   diagnosis.not_code = std::move(found.not_code);
+  diagnosis.awaited = std::move(found.awaited);
   return diagnosis;
 }
 
@@ -140,15 +144,17 @@ Diagnosis diagnose_again(const Diagnosis& diagnosis, const ActivatedEnvPtr& env)
   return kept;
 }
 
-bool is_ignored(const scan::Machine& machine, const Rule& rule) {
-  return std::ranges::count(machine.setup().ignored_rules, rule.name) > 0;
-}
-
 std::vector<std::string> notes_on(const Diagnosis& diagnosis) {
   std::vector<std::string> notes;
   notes.reserve(diagnosis.not_code.size());
   for (const std::string& path : diagnosis.not_code) {
     notes.push_back(path + " is not a Mach-O file, so it was passed over.");
+  }
+  for (const std::string& path : diagnosis.scope.paths) {
+    if (std::ranges::any_of(diagnosis.env->disk().list(path), package::is_archive_name, &fs::Entry::name) &&
+        diagnosis.roots.empty()) {
+      notes.push_back(path + " holds archives. To check them, name them.");
+    }
   }
   if (diagnosis.roots.empty() && diagnosis.env->is_for_linux()) {
     notes.push_back(diagnosis.env->prefix() + " was made for Linux. rpathfix judges only what is for macOS.");

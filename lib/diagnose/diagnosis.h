@@ -17,7 +17,8 @@ struct Diagnosis {
   std::vector<Finding> findings;  ///< Errors first, and not yet investigated.
   std::size_t ignored = 0;        ///< How many findings were left out at the user's wish.
   std::vector<std::string> not_code;
-  bool from_paste = false;  ///< A pasted text chose its findings, so they are not all that its scope has.
+  std::vector<std::string> awaited;  ///< Libraries that are left to the dependencies of a package.
+  bool from_paste = false;           ///< A pasted text chose its findings, so they are not all that its scope has.
   /// What `rpathfix fix` must be given to meet the failures that a text has shown. Nothing if no arguments will do.
   std::optional<std::vector<std::string>> fix_arguments = std::vector<std::string>();
 };
@@ -27,9 +28,6 @@ Diagnosis diagnose(const ActivatedEnvPtr& env, const scan::Scope& scope);
 
 /// The same question, asked of the same environment with other files. Findings that a pasted text chose are kept.
 Diagnosis diagnose_again(const Diagnosis& diagnosis, const ActivatedEnvPtr& env);
-
-/// Whether the user asked to leave out this rule's findings.
-bool is_ignored(const scan::Machine& machine, const Rule& rule);
 
 /// Sentences on what the diagnosis could not take into account.
 std::vector<std::string> notes_on(const Diagnosis& diagnosis);

@@ -11,28 +11,30 @@ namespace rpathfix::diagnose {
 // Declared here and in no header, so that no other file can name a rule.
 namespace rules {
 // clang-format off
-namespace bad_signature       { extern const Rule rule; }
-namespace bare_install_name   { extern const Rule rule; }
-namespace broken_venv         { extern const Rule rule; }
-namespace damaged_file        { extern const Rule rule; }
-namespace dangling_link       { extern const Rule rule; }
-namespace duplicate_rpath     { extern const Rule rule; }
-namespace duplicate_runtime   { extern const Rule rule; }
-namespace foreign_path        { extern const Rule rule; }
-namespace missing_file        { extern const Rule rule; }
-namespace missing_library     { extern const Rule rule; }
-namespace missing_rpath       { extern const Rule rule; }
-namespace missing_symbol      { extern const Rule rule; }
-namespace newer_macos         { extern const Rule rule; }
-namespace old_library         { extern const Rule rule; }
-namespace other_env           { extern const Rule rule; }
-namespace other_python        { extern const Rule rule; }
-namespace other_version       { extern const Rule rule; }
-namespace overwritten_package { extern const Rule rule; }
-namespace refused_file        { extern const Rule rule; }
-namespace shadowed_library    { extern const Rule rule; }
-namespace stale_prefix        { extern const Rule rule; }
-namespace wrong_architecture  { extern const Rule rule; }
+namespace bad_signature         { extern const Rule rule; }
+namespace bare_install_name     { extern const Rule rule; }
+namespace broken_venv           { extern const Rule rule; }
+namespace damaged_file          { extern const Rule rule; }
+namespace dangling_link         { extern const Rule rule; }
+namespace duplicate_rpath       { extern const Rule rule; }
+namespace duplicate_runtime     { extern const Rule rule; }
+namespace foreign_path          { extern const Rule rule; }
+namespace leaked_path           { extern const Rule rule; }
+namespace missing_file          { extern const Rule rule; }
+namespace missing_library       { extern const Rule rule; }
+namespace missing_rpath         { extern const Rule rule; }
+namespace missing_symbol        { extern const Rule rule; }
+namespace newer_macos           { extern const Rule rule; }
+namespace old_library           { extern const Rule rule; }
+namespace other_env             { extern const Rule rule; }
+namespace other_python          { extern const Rule rule; }
+namespace other_version         { extern const Rule rule; }
+namespace overwritten_package   { extern const Rule rule; }
+namespace refused_file          { extern const Rule rule; }
+namespace shadowed_library      { extern const Rule rule; }
+namespace stale_prefix          { extern const Rule rule; }
+namespace undeclared_dependency { extern const Rule rule; }
+namespace wrong_architecture    { extern const Rule rule; }
 // clang-format on
 }  // namespace rules
 
@@ -65,6 +67,8 @@ std::span<const Rule* const> all_rules() {
       &rules::other_python::rule,
       &rules::overwritten_package::rule,
       &rules::other_env::rule,
+      &rules::leaked_path::rule,
+      &rules::undeclared_dependency::rule,
   });
   return order;
 }

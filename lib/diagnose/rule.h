@@ -31,6 +31,8 @@ struct Rule {
   std::string_view explanation;  ///< Wrapped for a terminal. docs/rules.md is made from it.
   /// Why no change to a file can mend this cause, as a clause. Empty if one may.
   std::string_view beyond_repair = {};
+  /// What the maintainer of a package that has this fault can do, as a clause.
+  std::string_view recipe_advice = {};
   /// Whether such evidence points to this cause by itself, as it must when it comes from a pasted text.
   bool (*accounts_for)(const Evidence&) = nullptr;
   /// Whether this is the cause of a fault that no earlier rule has claimed.

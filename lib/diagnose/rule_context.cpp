@@ -12,6 +12,7 @@
 namespace rpathfix::diagnose {
 
 bool RuleContext::is_in_scope(const std::string& real_path) const {
+  if (env_.packaged() != nullptr) return env_.packaged()->has(real_path);
   return !survey_.scope.files_alone || std::ranges::count(survey_.roots, real_path, &Root::path) > 0;
 }
 

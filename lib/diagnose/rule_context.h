@@ -22,7 +22,7 @@ class RuleContext {
   const scan::Survey& survey() const { return survey_; }
   const Root& first_root(const Fault& fault) const { return survey_.roots[fault.roots.front()]; }
 
-  /// False for a file that a post-link script's files load, and that is none of them.
+  /// False for a file that a post-link script's or a package's files load, and that is none of them.
   bool is_in_scope(const std::string& real_path) const;
   /// Whether the whole environment was asked about, or a name that covers this package.
   bool is_in_scope(const env::Package& package) const;

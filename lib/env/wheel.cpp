@@ -107,6 +107,13 @@ std::vector<RecordedFile> files_in_wheel_record(std::string_view record, std::st
   return files;
 }
 
+std::string wheel_record_of(const std::vector<RecordedFile>& files) {
+  std::string record;
+  for (const RecordedFile& file : files)
+    record += "\"../../../" + text::replace_all(file.path, "\"", "\"\"") + "\",,\n";
+  return record;
+}
+
 std::vector<RecordedFile> files_in_egg_list(std::string_view list, std::string_view egg_info, std::string_view prefix) {
   std::vector<RecordedFile> files;
   for (const std::string_view line : LinesOf(list)) {

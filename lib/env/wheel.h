@@ -17,6 +17,9 @@ Package package_in_dist_info(const std::string& folder, std::string_view metadat
 std::vector<RecordedFile> files_in_wheel_record(std::string_view record, std::string_view site_packages,
                                                 std::string_view prefix);
 
+/// A RECORD with no hashes that lists these paths, for a dist-info folder in lib/pythonX.Y/site-packages.
+std::string wheel_record_of(const std::vector<RecordedFile>& files);
+
 /// From the text of installed-files.txt, whose paths start at the folder `egg_info`.
 std::vector<RecordedFile> files_in_egg_list(std::string_view list, std::string_view egg_info, std::string_view prefix);
 

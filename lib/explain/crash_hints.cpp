@@ -8,6 +8,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "diagnose/ignoring.h"
 #include "diagnose/names.h"
 #include "diagnose/rule.h"
 #include "explain/missing_module.h"

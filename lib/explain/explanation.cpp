@@ -15,6 +15,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "diagnose/ignoring.h"
 #include "diagnose/names.h"
 #include "diagnose/rule.h"
 #include "dyld/profile.h"
@@ -77,7 +78,10 @@ class Explainer {
     if (noted_.insert(sentence).second) result_.notes.push_back(std::move(sentence));
   }
 
-  bool is_ignored(const Finding& finding) const { return diagnose::is_ignored(machine_, *finding.rule); }
+  bool is_ignored(const Finding& finding) const {
+    const env::Environment* home = machine_.environment_holding(finding.path());
+    return diagnose::is_ignored(machine_, home == nullptr ? "" : home->prefix(), finding);
+  }
 
   /// With the rule that its evidence points to.
   static Finding with_rule(Finding finding) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/path.h"
+#include "diagnose/ignoring.h"
 #include "diagnose/names.h"
 #include "diagnose/rule.h"
 #include "scan/hosts/python.h"
@@ -31,7 +32,7 @@ bool explain_missing_module(const std::string& dotted_name, const scan::Activate
     finding.rule = &diagnose::rule_for(finding.evidence);
     // With the others that were left behind, one command brings them all.
     std::erase_if(diagnosis.findings, [&](const Finding& other) { return other.evidence.module_python != version; });
-    if (diagnosis.findings.empty() && !diagnose::is_ignored(env->machine(), *finding.rule))
+    if (diagnosis.findings.empty() && !diagnose::is_ignored(env->machine(), env->prefix(), finding))
       diagnosis.findings = {std::move(finding)};
     explanation.diagnoses.push_back(std::move(diagnosis));
   } else if (!is_there(file)) {

@@ -6,7 +6,9 @@
 
 #include <cerrno>
 #include <string>
+#include <system_error>
 
+#include "base/fail.h"
 #include "base/path.h"
 
 namespace rpathfix::fs {
@@ -32,6 +34,26 @@ OrErrno<Descriptor> open_at(int folder, const std::string& name, int flags) {
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
+}
+
+void Descriptor::read_at(std::uint64_t offset, std::span<char> into, std::string_view name) const {
+  while (!into.empty()) {
+    const ssize_t got = ::pread(number_, into.data(), into.size(), static_cast<off_t>(offset));
+    if (got < 0 && errno == EINTR) continue;
+    if (got < 0) fail(errc::io, "cannot read {}: {}", name, std::generic_category().message(errno));
+    if (got == 0) fail_as_changed(name);
+    into = into.subspan(got);
+    offset += got;
+  }
+}
+
+int Descriptor::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(number_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return 0;
 }
 
 OrErrno<Descriptor> open_parent(const Sysroot& sysroot, std::string_view real_path) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -22,6 +24,11 @@ class Descriptor {
 
   int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }
+
+  /// Fills `into`. Throws `io`, or `changed` if the file ends first, with `name` in the message.
+  void read_at(std::uint64_t offset, std::span<char> into, std::string_view name) const;
+  /// Writes all of it. Returns an errno, or zero.
+  int write(std::string_view bytes) const;
 
  private:
   int number_ = -1;

@@ -13,9 +13,6 @@
 namespace rpathfix::fs {
 namespace {
 
-/// macOS's PATH_MAX, which counts the final NUL.
-constexpr std::size_t longest_path = 1024;
-
 class ReopeningSource final : public Source {
  public:
   ReopeningSource(std::shared_ptr<const FileView> view, std::string path, std::uint64_t size)
@@ -55,7 +52,7 @@ Resolved Disk::resolve_parent(const std::string& path) const { return walk(path,
 
 Resolved Disk::walk(std::string_view path, bool follow_last) const {
   if (!path::is_absolute(path) || text::contains(path, {"\0", 1})) return {.path = std::string(path), .error = ENOENT};
-  if (path.size() >= longest_path) return {.path = std::string(path), .error = ENAMETOOLONG};
+  if (path.size() >= limits::path_bytes) return {.path = std::string(path), .error = ENAMETOOLONG};
 
   Resolved at{.path = "/", .type = FileType::folder};
   std::string rest(path);

@@ -64,16 +64,7 @@ class OpenFile final : public Source {
   std::uint64_t size() const override { return size_; }
 
  private:
-  void fill(std::uint64_t offset, std::span<char> into) const override {
-    while (!into.empty()) {
-      const ssize_t got = ::pread(file_.get(), into.data(), into.size(), static_cast<off_t>(offset));
-      if (got < 0 && errno == EINTR) continue;
-      if (got < 0) fail(errc::io, "cannot read {}: {}", path_, std::generic_category().message(errno));
-      if (got == 0) fail_as_changed(path_);
-      into = into.subspan(got);
-      offset += got;
-    }
-  }
+  void fill(std::uint64_t offset, std::span<char> into) const override { file_.read_at(offset, into, path_); }
 
   Descriptor file_;
   std::uint64_t size_;

@@ -28,6 +28,10 @@ void OverlayView::put_link(const std::string& path, std::string target) {
   put(path, {.stat = {{.type = FileType::link, .id = fresh_id(), .mode = 0777}}, .target = std::move(target)});
 }
 
+void OverlayView::put_folder(const std::string& path) {
+  if (!lstat(path)) put(path, {.stat = {{.type = FileType::folder, .id = fresh_id(), .mode = 0755}}});
+}
+
 void OverlayView::remove(const std::string& path) {
   children_[std::string(path::parent(path))][std::string(path::leaf(path))].reset();
   nodes_[path] = {.stat = {.error = ENOENT}};

@@ -17,6 +17,7 @@ class OverlayView final : public FileView {
 
   void put_file(const std::string& path, SourcePtr content, std::uint32_t mode);
   void put_link(const std::string& path, std::string target);
+  void put_folder(const std::string& path);
   /// Takes away a file, a link or an empty folder.
   void remove(const std::string& path);
 

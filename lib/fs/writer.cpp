@@ -86,11 +86,7 @@ bool hand_over_open(const Target& target, const Status& model, const Descriptor&
 }
 
 void write_all(const Target& target, const Descriptor& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) target.refuse(errno);
-    if (written > 0) bytes.remove_prefix(written);
-  }
+  if (const int error = file.write(bytes)) target.refuse(error);
 }
 
 #ifdef __APPLE__

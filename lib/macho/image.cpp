@@ -1,5 +1,4 @@
-// LIEF decodes the load commands. Given a file, it copies every segment and parses every table, so it is given a
-// small file made for the purpose: the slice's header, and only those commands whose facts are wanted.
+// LIEF decodes the load commands. It is given only those whose facts are wanted.
 
 #include "macho/image.h"
 
@@ -20,6 +19,7 @@
 
 #include "macho/format.h"
 #include "macho/quiet_lief.h"
+#include "macho/reduced_file.h"
 
 namespace rpathfix::macho {
 namespace {
@@ -32,22 +32,6 @@ constexpr std::size_t commands_at_once = 1024;
 bool holds_facts(const Command& command) {
   return lc::has_string(command.cmd) || lc::is_version_min(command.cmd) || command.cmd == lc::build_version ||
          command.cmd == lc::uuid;
-}
-
-void overwrite_u32(std::span<std::uint8_t> field, std::size_t value, Endian endian) {
-  for (std::size_t i = 0; i < 4; ++i) {
-    field[endian == Endian::big ? 3 - i : i] = static_cast<std::uint8_t>(value >> (8 * i));
-  }
-}
-
-std::vector<std::uint8_t> reduced_file(const SliceLayout& slice, std::span<const Command> commands) {
-  std::string text = slice.header.substr(0, mach_header_size(slice));
-  for (const Command& command : commands) text += slice.bytes_of(command);
-  std::vector<std::uint8_t> bytes(text.begin(), text.end());
-  const std::span counts = std::span(bytes).subspan(command_count_offset);
-  overwrite_u32(counts, commands.size(), endian_of(slice));
-  overwrite_u32(counts.subspan(4), bytes.size() - mach_header_size(slice), endian_of(slice));
-  return bytes;
 }
 
 template <typename Number>

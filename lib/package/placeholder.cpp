@@ -99,8 +99,7 @@ SourcePtr replace_in_text(const Source& content, std::string_view placeholder, s
 SourcePtr replace_placeholder(const SourcePtr& content, std::string_view placeholder, env::RecordedFile::Mode mode,
                               std::string_view prefix) {
   if (placeholder.empty()) return content;
-  constexpr std::size_t longest_placeholder = 1024;  // A path, so at most PATH_MAX.
-  if (placeholder.size() > longest_placeholder) fail(errc::limit, "the package's placeholder is too long for a path");
+  if (placeholder.size() > limits::path_bytes) fail(errc::limit, "the package's placeholder is too long for a path");
   if (holds_wide(*content, placeholder)) {
     fail(errc::malformed, "the file holds the prefix in wide characters, which only conda itself can fill in");
   }

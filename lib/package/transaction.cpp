@@ -6,10 +6,12 @@
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "edit/editor.h"
 #include "env/record.h"
+#include "env/wheel.h"
 #include "fs/overlay_view.h"
 #include "macho/image.h"
 #include "package/placeholder.h"
@@ -84,9 +86,30 @@ class Linker {
         overlay_->put_file(place, content, disk_.stat(source.path).value.mode & 0777U);
       }
     }
-    const std::string name = text::replace_all(local.package.dist(), "/", "_");
-    overlay_->put_file(real_place("conda-meta/" + name + ".json"), memory_source(env::record_of(local.package, linked)),
-                       0644);
+    put_record(local.package, linked);
+  }
+
+  /// Adds its files and links to `laid`.
+  void link(const Unpacked& archive, LaidArchive& laid) {
+    const LocalPackage local{.package = archive.package};
+    for (const std::string& folder : archive.folders) overlay_->put_folder(real_place(installed_path(local, folder)));
+    std::vector<env::RecordedFile> linked;
+    for (const Unpacked::File& file : archive.files) {
+      env::RecordedFile& installed = linked.emplace_back(file.recorded);
+      installed.path = installed_path(local, file.recorded.path);
+      const std::string& place = laid.files.emplace_back(real_place(installed.path));
+      if (file.content == nullptr) {
+        overlay_->put_link(place, file.link_target);
+        continue;
+      }
+      const SourcePtr content = installed_content(local, file.recorded, file.content, place);
+      if (content != file.content) {
+        installed.sha256.clear();
+        laid.with_prefix.push_back(place);
+      }
+      overlay_->put_file(place, content, file.mode);
+    }
+    put_record(archive.package, linked);
   }
 
   std::shared_ptr<const fs::FileView> view() && { return std::move(overlay_); }
@@ -94,6 +117,17 @@ class Linker {
  private:
   std::string real_place(const std::string& relative) const {
     return path::normalize(disk_.resolve_parent(path::join(environment_.prefix(), relative)).path);
+  }
+
+  void put_record(const Package& package, const std::vector<env::RecordedFile>& files) {
+    const auto put = [&](const std::string& relative, std::string text) {
+      overlay_->put_file(real_place(relative), memory_source(std::move(text)), 0644);
+    };
+    if (!package.is_wheel()) {
+      put("conda-meta/" + text::replace_all(package.dist(), "/", "_") + ".json", env::record_of(package, files));
+      return;
+    }
+    put(installed_path({.package = package}, package.record + "/RECORD"), env::wheel_record_of(files));
   }
 
   std::string installed_path(const LocalPackage& local, const std::string& listed) const {
@@ -122,8 +156,8 @@ class Linker {
           place);
     } catch (const Error& error) {
       rethrow_if_read_failed(error);
-      return original;  // What only a client can fill in is seldom in a load command, and damage is for the check to
-                        // find.
+      // What only a client can fill in is seldom in a load command, and damage is for the check to find.
+      return original;
     }
   }
 
@@ -140,6 +174,29 @@ std::shared_ptr<const fs::FileView> lay_over(const Environment& environment, con
   for (const Package* package : transaction.unlink) linker.unlink(*package);
   for (const LocalPackage& local : transaction.link) linker.link(local);
   return std::move(linker).view();
+}
+
+LaidArchive lay_over(const Environment& environment, const Unpacked& archive,
+                     const std::vector<const Unpacked*>& required) {
+  std::vector<const Unpacked*> all = required;
+  all.push_back(&archive);
+  Transaction packages;
+  for (const Unpacked* one : all) packages.link.push_back({.package = one->package});
+  Linker linker(environment, python_version_after(environment, packages));
+  for (const Unpacked* one : all) {
+    // pip removes whatever has that name, and conda only its own.
+    const Package* installed = environment.packages().find(one->package.name);
+    if (installed != nullptr && (one->package.is_wheel() || !installed->is_wheel())) linker.unlink(*installed);
+  }
+  LaidArchive laid;
+  for (const Unpacked* one : all) {
+    laid = {};
+    linker.link(*one, laid);
+  }
+  sort_unique(laid.files);
+  sort_unique(laid.with_prefix);
+  laid.view = std::move(linker).view();
+  return laid;
 }
 
 }  // namespace rpathfix::package

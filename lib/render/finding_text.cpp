@@ -29,7 +29,8 @@ std::string facts_of(const Finding& finding, const Style& style, bool verbose) {
   const auto row = [&](std::string_view label, const std::string& value) {
     lines += fmt::format("  {}  {}\n", style.dim(fmt::format("{:<11}", label)), Style::plain(value));
   };
-  if (!finding.prefix().empty()) {
+  if (!finding.archive().empty()) row("archive", finding.archive());
+  if (finding.archive().empty() ? !finding.prefix().empty() : !finding.environment().empty()) {
     row("environment", finding.environment().empty() ? finding.prefix()
                                                      : fmt::format("{} ({})", finding.environment(), finding.prefix()));
   }

@@ -139,6 +139,7 @@ Json json_finding(const Finding& finding) {
       {"versions", json_words(finding.versions())},
       {"places", json_list(finding.places(), json_place)},
       {"details", json_list(finding.details(), json_text)},
+      {"archive", json_text(finding.archive())},
       {"cures", json_list(finding.cures(), json_cure)},
   });
 }
@@ -234,6 +235,61 @@ Json json_environment(const Environment& environment) {
   });
 }
 
+Json json_edited_file(const EditedFile& file) {
+  return json_object({
+      {"path", json_text(file.path())},
+      {"changed", file.changed()},
+      {"warnings", json_words(file.warnings())},
+      {"dry_run", file.dry_run()},
+  });
+}
+
+Json json_dependency(const Dependency& dependency) {
+  return json_object({
+      {"load_path", json_text(dependency.load_path())},
+      {"current_version", json_text(dependency.current_version())},
+      {"compatibility_version", json_text(dependency.compatibility_version())},
+      {"weak", dependency.weak()},
+      {"reexport", dependency.reexport()},
+      {"upward", dependency.upward()},
+  });
+}
+
+Json json_load_command(const LoadCommand& command) {
+  return json_object(
+      {{"name", json_text(command.name())}, {"size", command.size()}, {"details", json_words(command.details())}});
+}
+
+Json json_symbol(const Symbol& symbol) {
+  return json_object({
+      {"name", json_text(symbol.name())},
+      {"demangled", json_text(symbol.demangled())},
+      {"library", json_text(symbol.library())},
+      {"weak", symbol.weak()},
+  });
+}
+
+Json json_slice(const Slice& slice) {
+  return json_object({
+      {"arch", json_text(slice.arch())},
+      {"file_type", json_text(slice.file_type())},
+      {"platform", json_text(slice.platform())},
+      {"minos", json_text(slice.minos())},
+      {"sdk", json_text(slice.sdk())},
+      {"uuid", json_text(slice.uuid())},
+      {"install_name", json_text(slice.install_name())},
+      {"current_version", json_text(slice.current_version())},
+      {"compatibility_version", json_text(slice.compatibility_version())},
+      {"dependencies", json_list(slice.dependencies(), json_dependency)},
+      {"rpaths", json_words(slice.rpaths())},
+      {"signature", json_text(slice.signature())},
+      {"signature_detail", json_text(slice.signature_detail())},
+      {"load_commands", json_list(slice.load_commands(), json_load_command)},
+      {"imports", json_list(slice.imports(), json_symbol)},
+      {"exports", json_list(slice.exports(), json_symbol)},
+  });
+}
+
 Json json_rule(const Rule& rule) {
   return json_object({
       {"name", json_text(rule.name())},
@@ -305,11 +361,24 @@ std::string to_json(const std::vector<Library>& libraries) {
   return json_document({{"matches", json_list(libraries, json_library)}});
 }
 
-std::string to_json(const EditedFile& file) {
+std::string to_json(const EditedFile& file) { return to_json(std::vector{file}); }
+
+std::string to_json(const std::vector<EditedFile>& files) {
+  boost::json::object document = empty_document();
+  if (!files.empty()) {
+    const Json first = json_edited_file(files.front());
+    document.insert(first.as_object().begin(), first.as_object().end());
+  }
+  document["files"] = json_list(files, json_edited_file);
+  return boost::json::serialize(document) + "\n";
+}
+
+std::string to_json(const Image& image) {
   return json_document({
-      {"path", json_text(file.path())},
-      {"changed", file.changed()},
-      {"warnings", json_list(file.warnings(), json_text)},
+      {"path", json_text(image.path())},
+      {"format", json_text(image.format())},
+      {"damage", json_text(image.damage())},
+      {"slices", json_list(image.slices(), json_slice)},
   });
 }
 

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "base/digest.h"
 #include "base/escape.h"
 #include "base/fail.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "env/area.h"
 #include "journal/single_file.h"
 #include "journal/transaction.h"
@@ -56,13 +59,10 @@ std::ptrdiff_t slices_with_identity(const Source& file) {
   });
 }
 
-}  // namespace
-
-EditResult edit_file(const scan::Machine& machine, const fs::Sysroot& sysroot, const std::string& real_path,
-                     const std::vector<edit::Edit>& edits) {
-  EditResult result;
-  refuse_if_protected(machine, sysroot, real_path);
-
+/// Adds the file to `replacements` if it would change.
+EditResult edit_in_memory(const scan::Machine& machine, const std::string& real_path,
+                          const std::vector<edit::Edit>& edits, std::vector<journal::Replacement>& replacements) {
+  EditResult result{.real_path = real_path};
   const journal::FileState as_read = journal::state_of(machine.disk(), real_path);
   const SourcePtr before = machine.disk().content(real_path);
   const macho::Image image = macho::read_image(*before);
@@ -85,8 +85,38 @@ EditResult edit_file(const scan::Machine& machine, const fs::Sysroot& sysroot, c
     result.warnings.emplace_back("it now names one library twice, which macOS 15.4 and later may refuse");
   }
   result.changed = after->size() != before->size() || sha256_hex(*after) != as_read.sha256;
-  if (result.changed) journal::replace_file(sysroot, machine.disk(), real_path, as_read, after);
+  if (result.changed) replacements.push_back({real_path, as_read, after});
   return result;
+}
+
+/// A process takes the first library of an install name for all of them.
+void refuse_one_name_for_several(const scan::Machine& machine, const std::vector<std::string>& real_paths,
+                                 const std::vector<edit::Edit>& edits) {
+  if (std::ranges::count(edits, edit::Edit::Kind::change_install_name, &edit::Edit::kind) == 0) return;
+  std::set<std::string> libraries;
+  for (const std::string& real_path : real_paths) {
+    const macho::Slice* slice = machine.slice(real_path, "");
+    if (slice != nullptr && !slice->install_name.empty()) libraries.emplace(path::leaf(real_path));
+  }
+  if (libraries.size() < 2) return;
+  fail(errc::bad_option, "-id would give {} one install name; edit them one at a time",
+       text::listed({libraries.begin(), libraries.end()}));
+}
+
+}  // namespace
+
+std::vector<EditResult> edit_files(const scan::Machine& machine, const fs::Sysroot& sysroot,
+                                   const std::vector<std::string>& real_paths, const std::vector<edit::Edit>& edits,
+                                   bool dry_run) {
+  refuse_one_name_for_several(machine, real_paths, edits);
+  std::vector<EditResult> results;
+  std::vector<journal::Replacement> replacements;
+  for (const std::string& real_path : real_paths) {
+    refuse_if_protected(machine, sysroot, real_path);
+    results.push_back(edit_in_memory(machine, real_path, edits, replacements));
+  }
+  if (!dry_run) journal::replace_files(sysroot, machine.disk(), replacements);
+  return results;
 }
 
 }  // namespace rpathfix::repair

@@ -10,12 +10,15 @@
 namespace rpathfix::repair {
 
 struct EditResult {
+  std::string real_path;
   bool changed = false;
   std::vector<std::string> warnings;
 };
 
-/// Makes the edits that the user spelt out, with no proof and no journal. Throws as rpathfix::edit_file() says.
-EditResult edit_file(const scan::Machine& machine, const fs::Sysroot& sysroot, const std::string& real_path,
-                     const std::vector<edit::Edit>& edits);
+/// Makes the edits that the user spelt out, with no proof and no journal, in all of the files or in none. Each must be
+/// given once. Throws as rpathfix::edit_file() says.
+std::vector<EditResult> edit_files(const scan::Machine& machine, const fs::Sysroot& sysroot,
+                                   const std::vector<std::string>& real_paths, const std::vector<edit::Edit>& edits,
+                                   bool dry_run);
 
 }  // namespace rpathfix::repair

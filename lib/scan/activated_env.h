@@ -38,6 +38,8 @@ class ActivatedEnv {
   const env::Environment& environment() const { return environment_; }
   const std::string& prefix() const { return environment_.prefix(); }
   bool loose() const { return loose_; }
+  /// Null unless a package that has yet to ship is being judged here.
+  const Packaged* packaged() const { return machine_->setup().packaged.get(); }
   /// Whether `fix` writes here. A python installation is left to what installed it.
   bool may_be_repaired() const { return !loose_ && environment_.kind() != env::Kind::python; }
 

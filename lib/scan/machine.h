@@ -13,8 +13,15 @@
 #include "dyld/process.h"
 #include "env/environment.h"
 #include "fs/disk.h"
+#include "scan/packaged.h"
 
 namespace rpathfix::scan {
+
+/// A rule that the user wants left out: for the files that match the glob, or for all if there is none.
+struct Ignored {
+  std::string rule;
+  std::string glob;
+};
 
 /// What the user said about the Mac, and how to work.
 struct Setup {
@@ -23,7 +30,8 @@ struct Setup {
   Variables given;       ///< These win over activation.
   std::string host;      ///< A program chosen to open every module, or "".
   bool no_host = false;  ///< Modules are opened by a program that gives them nothing.
-  std::vector<std::string> ignored_rules;
+  std::vector<Ignored> ignored;
+  std::shared_ptr<const Packaged> packaged;  ///< Set while a package that has yet to ship is judged.
   unsigned jobs = 0;
   /// Told the stage, and how much of it is done out of how much. It throws to cancel.
   std::function<void(const char*, std::size_t, std::size_t)> progress;

@@ -1,7 +1,6 @@
 #include "scan/recorded_roots.h"
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <utility>
 
@@ -75,13 +74,6 @@ bool is_lost_source(const ActivatedEnv& env, const std::string& file, const env:
   const auto takes_its_place = [&](const std::string& other) { return other.starts_with(stem + ".") || other == stem; };
   return std::ranges::none_of(env::paths_in(env.disk(), std::string(path::parent(file))), takes_its_place) &&
          !has_been_replaced(env, file, owner);
-}
-
-/// A wheel for every platform has a library for each, and picks one by such a name.
-bool names_architecture(std::string_view file) {
-  constexpr std::array<std::string_view, 7> words = {"x86", "x64", "amd64", "i386", "intel", "arm64", "aarch64"};
-  const std::string lower = text::lower(path::shortened(file, "/"));
-  return std::ranges::any_of(words, [&](std::string_view word) { return text::contains(lower, word); });
 }
 
 void add_for_other_architecture(const ActivatedEnv& env, std::vector<Root>& roots) {

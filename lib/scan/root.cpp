@@ -1,6 +1,7 @@
 #include "scan/root.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <span>
 #include <string_view>
@@ -18,19 +19,6 @@
 
 namespace rpathfix::scan {
 namespace {
-
-bool is_optional(std::string_view path, Root::Kind kind) {
-  if (has_quirk(path, Quirk::optional)) return true;
-  const bool is_plug_in = text::contains(path, "/plugins/") || text::contains(path, "/qml/");
-  return kind == Root::Kind::program ? is_test_data(path)
-                                     : kind == Root::Kind::library && (is_test_data(path) || is_plug_in);
-}
-
-bool is_for_macos(const macho::Slice* slice) {
-  if (slice == nullptr) return false;
-  return slice->platforms.empty() ||
-         std::ranges::count(slice->platforms, dyld::platform_macos, &macho::Platform::id) > 0;
-}
 
 /// The architecture that the host runs as, or "" if that is not known.
 std::string host_arch(const ActivatedEnv& env) {
@@ -66,13 +54,6 @@ std::optional<Root::Kind> kind_of(const dyld::ImageFile& file, std::string_view 
     default:
       return std::nullopt;
   }
-}
-
-/// Only its name tells what a file that is gone stood for.
-bool is_named_as_library(std::string_view path) {
-  const std::string_view leaf = path::leaf(path);
-  return leaf.ends_with(".dylib") || leaf.ends_with(".so") || text::contains(leaf, ".so.") ||
-         text::contains(path, "/" + std::string(leaf) + ".framework/");
 }
 
 bool may_be_root(const std::string& real_path, const fs::OrErrno<std::string>& first_bytes) {
@@ -132,6 +113,31 @@ bool is_test_data(std::string_view path) {
   return text::contains(path, "/tests/") || text::contains(path, "/test/") || text::contains(path, "/testdata/");
 }
 
+bool is_optional(std::string_view path, Root::Kind kind) {
+  if (has_quirk(path, Quirk::optional)) return true;
+  const bool is_plug_in = text::contains(path, "/plugins/") || text::contains(path, "/qml/");
+  return kind == Root::Kind::program ? is_test_data(path)
+                                     : kind == Root::Kind::library && (is_test_data(path) || is_plug_in);
+}
+
+bool is_for_macos(const macho::Slice* slice) {
+  if (slice == nullptr) return false;
+  return slice->platforms.empty() ||
+         std::ranges::count(slice->platforms, dyld::platform_macos, &macho::Platform::id) > 0;
+}
+
+bool is_named_as_library(std::string_view path) {
+  const std::string_view leaf = path::leaf(path);
+  return leaf.ends_with(".dylib") || leaf.ends_with(".so") || text::contains(leaf, ".so.") ||
+         text::contains(path, "/" + std::string(leaf) + ".framework/");
+}
+
+bool names_architecture(std::string_view file) {
+  constexpr std::array<std::string_view, 7> words = {"x86", "x64", "amd64", "i386", "intel", "arm64", "aarch64"};
+  const std::string lower = text::lower(path::shortened(file, "/"));
+  return std::ranges::any_of(words, [&](std::string_view word) { return text::contains(lower, word); });
+}
+
 std::optional<Root> root_for(const ActivatedEnv& env, const std::string& real_path, bool named) {
   const dyld::ImageFile& file = env.machine().store().get(env.disk(), real_path);
   const std::optional<Root::Kind> kind = kind_of(file, real_path, named);
@@ -179,6 +185,7 @@ Root without_host(const ActivatedEnv& env, Root root) {
   root.host.clear();
   root.host_is_known = false;
   root.arch = slice == nullptr ? "arm64" : slice->arch;
+  if (env.packaged() != nullptr && !env.settings().arch.empty()) root.arch = env.settings().arch;
   return root;
 }
 

@@ -31,8 +31,16 @@ struct Root {
   bool operator==(const Root&) const = default;
 };
 
-/// Goes by a path from the prefix.
+/// These go by a path from the prefix.
 bool is_test_data(std::string_view path);
+bool is_optional(std::string_view path, Root::Kind kind);
+/// A package for every platform has a library for each, and picks one by such a name.
+bool names_architecture(std::string_view file);
+/// Only its name tells what a file that is gone stood for.
+bool is_named_as_library(std::string_view path);
+
+/// False for null, and for a slice that is built for iOS or the like.
+bool is_for_macos(const macho::Slice* slice);
 
 /// How to simulate a regular file, or nothing if it is no code for this Mac: data, an object file, or a library for
 /// another platform or architecture that nothing is known to open.

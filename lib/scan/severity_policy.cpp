@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "env/library_name.h"
+#include "scan/awaited.h"
 #include "scan/hosts/python.h"
 #include "scan/obstacle.h"
 #include "scan/same_name_libraries.h"
@@ -35,10 +36,16 @@ Severity weigh_symbol(const Fault& fault, const Root& root) {
 
 Severity SeverityPolicy::weigh(const Fault& fault, const Root& root) const {
   if (root.seen_to_fail) return Severity::error;
+  if (may_come_with_dependency(env_, fault, root) || awaits_program(env_, fault, root) ||
+      is_installers_signature(env_, fault)) {
+    return Severity::none;
+  }
   if (!fault.symbol.empty()) return weigh_symbol(fault, root);
   if (fault.has_stand_in) return scope_.still_linking ? Severity::none : Severity::warning;
-  if (fault.requester.empty()) return weigh_own_file(fault, root);
+  return fault.requester.empty() ? weigh_own_file(fault, root) : weigh_search(fault, root);
+}
 
+Severity SeverityPolicy::weigh_search(const Fault& fault, const Root& root) const {
   const Severity gravest = root.optional ? Severity::warning : Severity::error;
   const Facts& known = facts(fault);
   const bool may_come = !path::is_absolute(fault.load_path) || path::is_within(fault.load_path, env_.prefix());
@@ -51,7 +58,11 @@ Severity SeverityPolicy::weigh(const Fault& fault, const Root& root) const {
   }
   if (known.obstructed || root.kind == Root::Kind::program) return gravest;
   if (known.nowhere && is_spare_back_end(fault, root)) return Severity::none;
-  if (root.host_is_known) return std::min(gravest, known.is_answered ? weigh_preloaded(fault, root) : Severity::error);
+  // No python's rpaths lead into a package.
+  const bool is_for_python =
+      env_.packaged() != nullptr && root.kind == Root::Kind::module && python::is_importable(root.path);
+  if (root.host_is_known || is_for_python)
+    return std::min(gravest, known.is_answered ? weigh_preloaded(fault, root) : Severity::error);
 
   if (!depends_on_host(fault.load_path)) return !known.is_answered || root.named ? gravest : Severity::warning;
   if (known.nowhere) return root.named ? Severity::error : Severity::warning;
@@ -116,7 +127,8 @@ bool SeverityPolicy::is_spare_back_end(const Fault& fault, const Root& root) con
     return image != survey_.images.end() && std::ranges::any_of(image->second.slice->dependencies, is_other_version) &&
            std::ranges::count(survey_.faults, sibling, &Fault::requester) == 0;
   };
-  if (root.named || root.kind == Root::Kind::program || env::LibraryName::of(fault.load_path).version.empty())
+  if ((root.named && env_.packaged() == nullptr) || root.kind == Root::Kind::program ||
+      env::LibraryName::of(fault.load_path).version.empty())
     return false;
   return std::ranges::any_of(siblings_of(fault.requester), takes_its_place) && !siblings_of(root.path).empty();
 }

@@ -26,6 +26,7 @@ class SeverityPolicy {
   };
 
   const Facts& facts(const Fault& fault) const;
+  Severity weigh_search(const Fault& fault, const Root& root) const;
   Severity weigh_own_file(const Fault& fault, const Root& root) const;
   Severity weigh_preloaded(const Fault& fault, const Root& root) const;
   bool is_spare_back_end(const Fault& fault, const Root& root) const;

@@ -12,9 +12,11 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "scan/awaited.h"
 #include "scan/hosts/python.h"
 #include "scan/named_files.h"
 #include "scan/obstacle.h"
+#include "scan/packaged_roots.h"
 #include "scan/preloading.h"
 #include "scan/quirks.h"
 #include "scan/recorded_roots.h"
@@ -40,6 +42,7 @@ class Surveyor {
     simulate(take_unreached(true));
     simulate(take_unreached(false));
     weigh_faults();
+    sort_unique(survey_.packaged_needs);
     return std::move(survey_);
   }
 
@@ -52,25 +55,28 @@ class Surveyor {
       const fs::Resolved& real = env_.disk().resolve(path);
       if (real.is_folder()) {
         folders.push_back(real.path);
-      } else if (std::optional<Root> root = named_root(env_, path)) {
+      } else if (std::optional<Root> root = scope.is_strict() ? strict_root(env_, path) : named_root(env_, path)) {
         add(std::move(*root));
       } else {
         survey_.not_code.push_back(path);
       }
     }
     if (scope.whole()) folders.push_back(env_.prefix());
-    for (const std::string& folder : folders) {
-      if (folder == env_.prefix() && !env_.loose()) {
-        for (Root& root : roots_of_environment()) add(std::move(root));
-        append(survey_.closed_folders, env_.inventory().closed_folders());
-        add_python();
-      } else {
-        const Inventory inventory(env_.machine(), folder);
-        for (Root& root : roots_in(env_, inventory)) add(std::move(root));
-        append(survey_.closed_folders, inventory.closed_folders());
-      }
-    }
+    for (const std::string& folder : folders) add_folder(folder);
     if (!scope.names.empty()) add_named(NamedFiles(env_, scope.names));
+  }
+
+  void add_folder(const std::string& folder) {
+    if (folder == env_.prefix() && !env_.loose() && !survey_.scope.is_strict()) {
+      for (Root& root : roots_of_environment()) add(std::move(root));
+      append(survey_.closed_folders, env_.inventory().closed_folders());
+      add_python();
+      return;
+    }
+    const Inventory inventory(env_.machine(), folder);
+    for (Root& root : survey_.scope.is_strict() ? strict_roots_in(env_, inventory) : roots_in(env_, inventory))
+      add(std::move(root));
+    append(survey_.closed_folders, inventory.closed_folders());
   }
 
   std::vector<Root> roots_of_environment() const {
@@ -103,7 +109,9 @@ class Surveyor {
 
   void add(Root root) {
     if (!known_.insert(root.path).second) return;
-    const bool waits = root.kind == Root::Kind::library && !root.named && !root.seen_to_fail && !root.is_lost;
+    // A package's library may count on the rpaths of the package's own program.
+    const bool is_asked_for = root.named && env_.packaged() == nullptr;
+    const bool waits = root.kind == Root::Kind::library && !is_asked_for && !root.seen_to_fail && !root.is_lost;
     (waits ? libraries_ : first_).push_back(std::move(root));
   }
 
@@ -185,6 +193,7 @@ class Surveyor {
                                        .arch = trace.arch,
                                        .roots = {root}});
     }
+    if (env_.packaged() != nullptr) record_packaged_needs(trace);
     for (Fault& fault : faults_in(env_, trace)) {
       if (const dyld::Attempt* refusal = fault.refusal()) refused_.insert(refusal->file);
       // Under another program's rpaths, the same search may fail for another reason.
@@ -194,6 +203,21 @@ class Surveyor {
       if (is_new) survey_.faults.push_back(std::move(fault));
       std::vector<std::size_t>& roots = survey_.faults[place->second].roots;
       if (roots.empty() || roots.back() != root) roots.push_back(root);
+    }
+  }
+
+  void record_packaged_needs(const dyld::Trace& trace) {
+    for (const dyld::Search& search : trace.searches) {
+      if (search.kind != dyld::Search::Kind::dependency || !search.requester || !search.target || search.weak) continue;
+      const std::string& requester = trace.images[*search.requester].path;
+      const dyld::LoadedImage& found = trace.images[*search.target];
+      if (found.file == nullptr || !env_.packaged()->has(requester)) continue;
+      // A library that is loaded already is taken with no search, so its link may not be among the attempts.
+      std::string place = search.attempts.empty() ? "" : search.attempts.back().path;
+      if (path::leaf(place) != path::leaf(search.load_path) || env_.disk().resolve(place).path != found.path)
+        place = path::join(path::parent(found.path), path::leaf(search.load_path));
+      survey_.packaged_needs.push_back(
+          {requester, search.load_path, env_.disk().resolve(place).path == found.path ? place : found.path});
     }
   }
 
@@ -208,8 +232,11 @@ class Surveyor {
         if (severity >= fault.severity) gravest.push_back(root);
         fault.severity = std::max(fault.severity, severity);
       }
+      if (fault.severity == Severity::none && may_come_with_dependency(env_, fault, survey_.roots[fault.roots.front()]))
+        survey_.awaited.emplace_back(path::leaf(fault.load_path));
       fault.roots = std::move(gravest);
     }
+    sort_unique(survey_.awaited);
     std::erase_if(survey_.faults, [](const Fault& fault) { return fault.severity == Severity::none; });
   }
 

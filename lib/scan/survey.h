@@ -22,7 +22,9 @@ struct Scope {
   /// More packages may yet be linked, so a library that is nowhere in the environment is no fault.
   bool still_linking = false;
 
-  bool whole() const { return paths.empty() && roots.empty() && names.empty(); }
+  bool whole() const { return paths.empty() && roots.empty() && names.empty() && !files_alone; }
+  /// A recipe's test, which holds every file to loading.
+  bool is_strict() const { return files_alone && !still_linking; }
 };
 
 /// An image that some root loads.
@@ -30,6 +32,15 @@ struct Reached {
   const dyld::ImageFile* file = nullptr;  ///< Null in the shared cache.
   const macho::Slice* slice = nullptr;    ///< Likewise. It is the one that the first root loads.
   std::vector<std::size_t> roots;         ///< Those that bring it in themselves, and not through their host.
+};
+
+/// A library that answered one of a file's load commands.
+struct FoundLibrary {
+  std::string requester;
+  std::string load_path;
+  std::string path;  ///< Under the name that was asked for, which may be a link.
+
+  auto operator<=>(const FoundLibrary&) const = default;
 };
 
 /// What came of simulating every root in a scope.
@@ -41,6 +52,9 @@ struct Survey {
   std::map<std::string, Reached> images;  ///< By real path.
   /// Searches for a bare name that a fallback folder answered with a file outside the environment.
   std::vector<Fault> fallback_hits;
+  /// For a package that has yet to ship: what its files need and find, and what only its dependencies may bring.
+  std::vector<FoundLibrary> packaged_needs;
+  std::vector<std::string> awaited;
   std::vector<std::string> closed_folders;
   std::vector<std::string> not_code;  ///< Paths in the scope that turned out to be scripts, data or the like.
 };

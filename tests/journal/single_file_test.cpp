@@ -8,7 +8,7 @@ namespace {
 class SingleFileTest : public JournalTest {
  protected:
   std::string try_replace(const std::string& path, const SourcePtr& content) {
-    return outcome([&] { replace_file(site().sysroot, disk(), path, state_of(disk(), path), content); });
+    return outcome([&] { replace_files(site().sysroot, disk(), {{path, state_of(disk(), path), content}}); });
   }
   std::string try_append(const std::string& path, const std::string& text) {
     return outcome([&] { append_to_file(site().sysroot, disk(), path, text); });
@@ -37,8 +37,9 @@ TEST_F(SingleFileTest, AFileThatWasReinstalledSinceItWasReadStays) {
   const FileState as_read = state_of(disk(), "/env/bin/tool");
   mac.write("/env/bin/tool", "new tool", 0555);
   const Snapshot before = mac.snapshot();
-  EXPECT_THAT(outcome([&] { replace_file(site().sysroot, disk(), "/env/bin/tool", as_read, memory_source("edited")); }),
-              fails("changed"));
+  EXPECT_THAT(
+      outcome([&] { replace_files(site().sysroot, disk(), {{"/env/bin/tool", as_read, memory_source("edited")}}); }),
+      fails("changed"));
   EXPECT_EQ(mac.snapshot(), before);
 }
 

@@ -9,7 +9,7 @@
 
 namespace rpathfix::cli {
 
-enum class Command : std::uint8_t { check, explain, preview, tree, why, fix, undo, edit, hook, envs, rules };
+enum class Command : std::uint8_t { check, explain, preview, tree, why, show, fix, undo, edit, hook, envs, rules };
 
 /// What the user asked for.
 struct Arguments {
@@ -24,8 +24,10 @@ struct Arguments {
   Options options;
   std::string format = "text";
   bool verbose = false;
+  bool fail_on_warning = false;
 
   std::string dlopen;
+  bool symbols = false;
   bool dry_run = false;
   bool yes = false;
   bool unsafe = false;

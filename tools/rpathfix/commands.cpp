@@ -64,7 +64,7 @@ class Runner {
     }
     const Preview preview = inspector.preview(read_paste(file));
     console_.print(rendered(preview));
-    return status_for(preview.broken());
+    return status_of(preview.findings());
   }
 
   Status tree() {
@@ -81,6 +81,16 @@ class Runner {
 
   Status why() {
     console_.print(rendered(Inspector(options_).why(arguments_.operand())));
+    return Status::sound;
+  }
+
+  Status show() {
+    const Image image = Inspector(options_).show(arguments_.operand(), {.symbols = arguments_.symbols});
+    if (!image.damage().empty()) {
+      throw Error("malformed", fmt::format("cannot show {}: {}{}", arguments_.operand(),
+                                           image.format() == "mach-o" ? "it is damaged: " : "", image.damage()));
+    }
+    console_.print(rendered(image));
     return Status::sound;
   }
 
@@ -115,11 +125,21 @@ class Runner {
 
   Status edit() {
     const Uninterrupted writing;
-    const EditedFile file = edit_file(arguments_.operand(), arguments_.edits, options_);
-    for (const std::string& warning : file.warnings()) {
-      console_.tell(fmt::format("rpathfix: warning: {}: {}\n", printable(arguments_.operand()), printable(warning)));
+    const std::vector<EditedFile> files =
+        edit_files(arguments_.operands, arguments_.edits, {.dry_run = arguments_.dry_run}, options_);
+    std::string outlook;
+    for (const EditedFile& file : files) {
+      const std::string name = printable(arguments_.operands.size() == 1 ? arguments_.operand() : file.path());
+      for (const std::string& warning : file.warnings()) {
+        console_.tell(fmt::format("rpathfix: warning: {}: {}\n", name, printable(warning)));
+      }
+      outlook += fmt::format("{} {}.\n", name, file.changed() ? "would be changed" : "is already as asked");
     }
-    if (arguments_.json()) print_after_change(to_json(file));
+    if (arguments_.dry_run) {
+      console_.print(arguments_.json() ? to_json(files) : outlook + "Nothing was changed.\n");
+    } else if (arguments_.json()) {
+      print_after_change(to_json(files));
+    }
     return Status::sound;
   }
 
@@ -133,10 +153,10 @@ class Runner {
       print_after_change(to_json(report));
     } else if (arguments_.json()) {
       console_.print(to_json(report));
-    } else if (report.broken()) {
+    } else if (!report.findings().empty() || report.checked() == 0) {
       console_.tell(to_text(report, {.verbose = arguments_.verbose}));
     }
-    return unless_half_applied(report.interrupted(), status_for(report.broken()));
+    return unless_half_applied(report.interrupted(), status_of(report.findings()));
   }
 
   Status envs() {
@@ -166,6 +186,11 @@ class Runner {
   }
 
  private:
+  Status status_of(const std::vector<Finding>& findings) const {
+    return status_for(arguments_.fail_on_warning ? !findings.empty()
+                                                 : std::ranges::count(findings, "error", &Finding::severity) > 0);
+  }
+
   Status fix_files() {
     const Inspector inspector(options_);
     const Report report = inspector.check(arguments_.operands);
@@ -187,7 +212,7 @@ class Runner {
     if (!plan.changes().empty() && !arguments_.json()) {
       console_.print(has_changed_packages() ? "Nothing more was changed.\n" : "Nothing was changed.\n");
     }
-    return status_for(plan.changes().empty() ? plan.leaves_errors() : report.broken());
+    return status_of(plan.changes().empty() ? plan.remaining() : report.findings());
   }
 
   bool has_changed_packages() const { return std::ranges::any_of(runs_, &ClientRun::applied); }
@@ -210,7 +235,7 @@ class Runner {
   Status conclude(const Report& report) {
     refuse_if_overtaken(report);
     console_.print(arguments_.format == "markdown" ? to_markdown(report, style_) : rendered(report));
-    return unless_half_applied(report.interrupted(), status_for(report.broken()));
+    return unless_half_applied(report.interrupted(), status_of(report.findings()));
   }
 
   /// What looked half applied may be the work of an rpathfix that is alive. The report is then of no settled state.
@@ -258,7 +283,7 @@ class Runner {
     std::string text = plan.leaves_errors() ? "\nApplied, but errors remain. To undo:\n" : "\nRepaired. To undo:\n";
     for (const Repair& repair : applied) text += fmt::format("    {}\n", undo_command(repair));
     print_after_change(arguments_.json() ? to_json(plan, applied, runs_) : text);
-    return status_for(plan.leaves_errors());
+    return status_of(plan.remaining());
   }
 
   /// A failure must not become exit status 2, which says that nothing was changed.
@@ -293,6 +318,8 @@ Status run(const Arguments& arguments, Console& console) {
       return runner.tree();
     case Command::why:
       return runner.why();
+    case Command::show:
+      return runner.show();
     case Command::fix:
       return runner.fix();
     case Command::undo:

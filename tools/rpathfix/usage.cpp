@@ -24,10 +24,13 @@ constexpr auto command_table = std::to_array<Synopsis>({
      .most_operands = any_number,
      .summary = "Say what will not load, and why",
      .details = "A NAME is what you import or install, in python or R. With no NAME or PATH it\n"
-                "checks the whole environment, by default the active one.\n",
+                "checks the whole environment, by default the active one. A .conda, .tar.bz2 or\n"
+                ".whl file is judged as it will be once installed: alone, or with -p or -n in\n"
+                "that environment.\n",
      .examples = "  rpathfix check sklearn\n"
                  "  rpathfix check -n tensorflow --format markdown    # for a bug report\n"
                  "  rpathfix check --all-envs --quick\n"
+                 "  rpathfix check --fail-on warning output/osx-arm64/*.conda\n"
                  "  rpathfix check --macos 26.0    # will it survive the upgrade?\n",
      .own_format = "markdown"},
     {.command = Command::explain,
@@ -70,6 +73,16 @@ constexpr auto command_table = std::to_array<Synopsis>({
      .details = "NAME is a file's name, a path or a package. The library may be one that is absent.\n",
      .examples = "  rpathfix why libomp.dylib\n"
                  "  rpathfix why libopenblas\n"},
+    {.command = Command::show,
+     .name = "show",
+     .operands = "FILE",
+     .least_operands = 1,
+     .most_operands = 1,
+     .summary = "Show one file's load commands, signature and symbols",
+     .details = "It tells what `otool -L` does, with -v what `otool -l` does, and with --symbols\n"
+                "what `nm -g` does. It reads that file alone.\n",
+     .examples = "  rpathfix show lib/libz.1.dylib\n"
+                 "  rpathfix show --symbols module.so | grep dgesv\n"},
     {.command = Command::fix,
      .name = "fix",
      .operands = "[NAME or PATH...]",
@@ -91,15 +104,16 @@ constexpr auto command_table = std::to_array<Synopsis>({
                  "  rpathfix undo --list\n"},
     {.command = Command::edit,
      .name = "edit",
-     .operands = "FILE",
+     .operands = "FILE...",
      .least_operands = 1,
-     .most_operands = 1,
-     .summary = "Change a file's load commands, with install_name_tool's flags",
-     .details = "The edits are made in every slice, and the file is signed again. Its hard links\n"
-                "keep the old content. No journal is kept, so `rpathfix undo` does not reverse it.\n",
+     .most_operands = any_number,
+     .summary = "Change load commands, with install_name_tool's flags",
+     .details = "The edits are made in every slice, and each file is signed again. All the files\n"
+                "are edited, or none is. Their hard links keep the old content. No journal is\n"
+                "kept, so `rpathfix undo` does not reverse it.\n",
      .examples = "  rpathfix edit -add_rpath @loader_path/../lib bin/tool\n"
                  "  rpathfix edit -change /opt/lib/libz.1.dylib @rpath/libz.1.dylib module.so\n"
-                 "  rpathfix edit --sign libfoo.dylib\n"},
+                 "  rpathfix edit --sign lib/*.dylib\n"},
     {.command = Command::hook,
      .name = "hook",
      .operands = "FILE...",
@@ -144,6 +158,13 @@ void store_jobs(Arguments& to, Values values) {
   if (std::from_chars(text.data(), end, jobs).ptr != end || jobs == 0 || jobs > most) {
     throw Error("bad-option", fmt::format("--jobs needs a number from 1 to {}, not '{}'", most, text));
   }
+}
+
+void store_fail_on(Arguments& to, Values values) {
+  if (values[0] != "error" && values[0] != "warning") {
+    throw Error("bad-option", fmt::format("--fail-on is error or warning, not '{}'", values[0]));
+  }
+  to.fail_on_warning = values[0] == "warning";
 }
 
 constexpr auto option_table = std::to_array<Option>({
@@ -221,9 +242,16 @@ constexpr auto option_table = std::to_array<Option>({
     {.name = "--ignore",
      .values = "RULE",
      .completion = Completion::rule,
-     .summary = "Neither report nor repair this rule",
+     .summary = "Neither report nor repair this rule; RULE:GLOB for some files",
+     .details = "GLOB is for the path in the prefix, or in site-packages, of the file at fault or the one that asks. "
+                "A `*` also matches slashes.",
      .is_repeatable = true,
      .store = [](Arguments& to, Values v) { to.options.ignore.push_back(v[0]); }},
+    {.name = "--fail-on",
+     .values = "LEVEL",
+     .summary = "Exit 1 for an error (the default), or also for a warning",
+     .details = "LEVEL is `error` or `warning`.",
+     .store = store_fail_on},
     {.name = "--jobs",
      .letter = 'j',
      .values = "N",
@@ -248,6 +276,11 @@ constexpr auto option_table = std::to_array<Option>({
      .completion = Completion::file,
      .summary = "Have the host open this name, instead of FILE",
      .store = [](Arguments& to, Values v) { to.dlopen = v[0]; }},
+
+    {.command = Command::show,
+     .name = "--symbols",
+     .summary = "Also list what it imports and exports",
+     .store = [](Arguments& to, Values) { to.symbols = true; }},
 
     {.command = Command::fix,
      .name = "--dry-run",
@@ -318,6 +351,10 @@ constexpr auto option_table = std::to_array<Option>({
      .name = "--sign",
      .summary = "Sign ad hoc, which also follows any edit",
      .store = [](Arguments& to, Values) { to.sign = true; }},
+    {.command = Command::edit,
+     .name = "--dry-run",
+     .summary = "Say which files would change, and change nothing",
+     .store = [](Arguments& to, Values) { to.dry_run = true; }},
 
     {.command = Command::hook,
      .name = "--fix",
@@ -325,12 +362,13 @@ constexpr auto option_table = std::to_array<Option>({
      .store = [](Arguments& to, Values) { to.fix = true; }},
     {.command = Command::hook,
      .name = "--strict",
-     .summary = "Print errors and exit 1, for a recipe's tests",
+     .summary = "Print problems and exit 1 on an error, for a recipe's tests",
+     .details = "It writes no `.messages.txt`, and warns of what loads only on this machine.",
      .store = [](Arguments& to, Values) { to.strict = true; }},
 });
 
 constexpr auto status_table = std::to_array<ExitStatus>({
-    {0, "Nothing is broken, or all was repaired", "Warnings are allowed."},
+    {0, "Nothing is broken, or all was repaired", "Warnings are allowed, unless `--fail-on warning` is given."},
     {1, "Errors remain", "That includes a dry run, and a plan that you refused. For `preview`, they are the new ones."},
     {2, "The job could not be done, and nothing was changed", "Standard error says why."},
     {3, "A repair is half applied: run `rpathfix undo`", "Until then, any command that meets it says so."},

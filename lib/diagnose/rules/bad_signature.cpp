@@ -27,7 +27,7 @@ std::vector<Cause> notice(const RuleContext& context) {
   for (const auto& [path, image] : context.survey().images) {
     if (image.slice == nullptr || !image.slice->arch.starts_with("x86_64") || !context.is_in_scope(path)) continue;
     if (image.file->verdict(*image.slice).state != State::stale) continue;
-    if (context.env().owner_with_matching_hash(path) == nullptr) {
+    if (context.env().packaged() != nullptr || context.env().owner_with_matching_hash(path) == nullptr) {
       causes.push_back({.path = path,
                         .evidence = {.outcome = dyld::Outcome::bad_signature},
                         .affected = context.paths_of(image.roots)});
@@ -61,6 +61,7 @@ void describe(FindingWriter& writer) {
     writer.say("The file was changed after it was signed: {}. Often macOS then says only \"Killed: 9\".",
                verdict.detail);
   }
+  if (env.packaged() != nullptr) return;
   if (const env::Package* installer = env.owner_with_matching_hash(finding.path())) {
     writer.say("It is as {} installed it, so it is safe to sign again.", title_of(*installer));
   } else if (writer.packages().owner != nullptr) {
@@ -87,6 +88,7 @@ damage, and signing takes --unsafe. So does replacing a developer's signature.
 
 It is tempting to strip the signature, or to turn off system protection. Unsigned
 arm64 code does not run at all, and neither step makes a damaged file whole.)",
+    .recipe_advice = "sign it after the last change to it, with `rpathfix edit --sign`",
     .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,

@@ -92,6 +92,7 @@ linked later is right.
 
 It is tempting to copy the library into /usr/local/lib. Every environment then gets
 that one copy, whichever version it needs, and newer files no longer look there.)",
+    .recipe_advice = "give the library an install name that starts with @rpath, and link again",
     .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,

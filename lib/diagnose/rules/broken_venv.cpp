@@ -45,7 +45,7 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
 std::vector<Cause> notice(const RuleContext& context) {
   const ActivatedEnv& env = context.env();
   const std::optional<env::Venv>& venv = env.environment().venv();
-  if (!venv || !env.machine().setup().host.empty()) return {};
+  if (!venv || !env.machine().setup().host.empty() || env.packaged() != nullptr) return {};
   if (!base_is_gone(env, *venv) && upgraded_to(env, *venv).empty()) return {};
   return {{.path = venv->interpreter,
            .evidence = {.venv_is_cut_off = true},

@@ -11,11 +11,11 @@ namespace {
 
 using dyld::Outcome;
 
-/// "a Linux library", or "" for a file that was meant for macOS.
+/// "built for Linux", or "" for a file that was meant for macOS.
 std::string_view foreign_kind(const dyld::ImageFile* file) {
   if (file == nullptr) return {};
-  if (file->image().format == macho::Format::elf) return "a Linux library";
-  return file->image().format == macho::Format::windows ? "a Windows library" : "";
+  if (file->image().format == macho::Format::elf) return "built for Linux";
+  return file->image().format == macho::Format::windows ? "built for Windows" : "";
 }
 
 bool accounts_for(const Evidence& evidence) {
@@ -135,6 +135,7 @@ void describe(FindingWriter& writer) {
   } else if (!refusal.reason.empty() && (writer.fault().requester.empty() || refusal.outcome == Outcome::damaged)) {
     writer.say("In the loader's words: {}.", refusal.reason);
   }
+  if (env.packaged() != nullptr) return;
   const env::Package* shipped_by = env.owner_with_matching_hash(path);
   if (shipped_by != nullptr && !shipped_by->is_wheel()) {
     writer.say("The file is as its package ({}) shipped it, so the same build would fail again.",
@@ -161,6 +162,7 @@ package, after `conda clean --packages` if the cached copy is damaged as well.
 
 It is tempting to sign the file again, or to patch its header. That can silence the
 error, but the missing code is still missing.)",
+    .recipe_advice = "see that the build uses the compiler for macOS, and that no later step spoils the file",
     .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,

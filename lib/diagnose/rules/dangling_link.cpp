@@ -98,6 +98,7 @@ that the link was made for. Reinstalling the link's package brings the same link
 It is tempting to reinstall numpy or scipy, since they are what fails. They are
 whole, and the link is not theirs. Nor should you point the link at any file with
 a similar name: it may load, and then crash or compute wrong results.)",
+    .recipe_advice = "ship what the link points to, or require the package that has it",
     .claim = claim,
     .investigate = investigate,
     .describe = describe,

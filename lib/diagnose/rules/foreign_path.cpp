@@ -80,6 +80,7 @@ in the environment first, or install the package from conda instead of pip.
 It is tempting to fake the missing folders with links, or to add an rpath. The
 links break at the next change outside the environment, and macOS ignores rpaths
 for a full path. Installing a second libomp beside conda's leads to OMP: Error #15.)",
+    .recipe_advice = "link against a copy that the package ships or requires, through @rpath or @loader_path",
     .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,

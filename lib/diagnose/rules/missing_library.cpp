@@ -105,6 +105,7 @@ from another environment.
 
 It is tempting to make a link into another environment or into Homebrew. That works
 until the other side is updated or removed, and then fails with no trace of why.)",
+    .recipe_advice = "ship the library, or require the package that has it",
     .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,

@@ -53,6 +53,7 @@ in a new place. A recipe should link with -Wl,-rpath,@loader_path/... instead.
 
 It is tempting to export DYLD_LIBRARY_PATH. That changes the search for every
 library of every program that you start, and is itself a common cause of failures.)",
+    .recipe_advice = "add the rpath as it is linked, or afterwards with `rpathfix edit -add_rpath`",
     .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,

@@ -161,6 +161,7 @@ package cache.
 
 It is tempting to put another copy ahead of it with DYLD_LIBRARY_PATH. Every other
 file in the process then gets that copy too, and misses other symbols.)",
+    .recipe_advice = "require a version of the library that has the symbol, or build against the one that is required",
     .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,

@@ -19,10 +19,16 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   return cause;
 }
 
+/// A package has to run on the oldest macOS that it declares.
+Version oldest_macos(const ActivatedEnv& env) {
+  const Version target = env.settings().macos;
+  return env.packaged() == nullptr ? target : env.packaged()->oldest_macos.value_or(target);
+}
+
 std::vector<Cause> notice(const RuleContext& context) {
   std::vector<Cause> causes;
   for (const auto& [path, image] : context.survey().images) {
-    if (image.slice == nullptr || minimum_macos(*image.slice) <= context.env().settings().macos) continue;
+    if (image.slice == nullptr || minimum_macos(*image.slice) <= oldest_macos(context.env())) continue;
     if (!context.is_in_scope(path)) continue;
     causes.push_back({.path = path,
                       .keys = {context.package_key(path)},
@@ -35,10 +41,13 @@ std::vector<Cause> notice(const RuleContext& context) {
 void describe(FindingWriter& writer) {
   const Finding& finding = writer.finding();
   const std::optional<Version>& built_for = finding.evidence.built_for;
-  const std::string ours = writer.env().settings().macos.str();
+  const std::string ours = oldest_macos(writer.env()).str();
   writer.blame(
       fmt::format("{} was built for {}", writer.file(), built_for ? "macOS " + built_for->str() : "a later macOS"));
   writer.say_owner();
+  if (writer.env().packaged() != nullptr && writer.env().packaged()->oldest_macos) {
+    writer.say("The package says that it runs on macOS {}.", ours);
+  }
   if (finding.faults.empty()) {
     writer.say("On macOS {} it may ask for something that the system does not have yet.", ours);
   } else {
@@ -63,6 +72,7 @@ The repair is an older build, a build from source on this Mac, or a newer macOS.
 It is tempting to lower the recorded version, or to replace a system library. The
 first changes nothing that the file needs, and the second can break the whole Mac.)",
     .beyond_repair = "no edit makes a file fit an older macOS",
+    .recipe_advice = "build it with an older MACOSX_DEPLOYMENT_TARGET, or declare the later macOS",
     .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,

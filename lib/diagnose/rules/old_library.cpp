@@ -42,6 +42,7 @@ The repair is to update the library, or to take both packages from one channel.
 
 It is tempting to patch the number. The library is still the old one, and lacks
 whatever the newer number stood for.)",
+    .recipe_advice = "require the version of the library that it was built against",
     .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,

@@ -63,6 +63,7 @@ If conda itself is the casualty, they do without the part that is broken.
 It is tempting to link or copy libfoo.8 to the name libfoo.7. The number changed
 because the two are not compatible. It may load, and then crash or corrupt data,
 even when every symbol is there. rpathfix never does this, not even with --unsafe.)",
+    .recipe_advice = "build against the version that is required, or require the one that it was built against",
     .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,

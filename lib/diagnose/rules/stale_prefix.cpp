@@ -94,6 +94,7 @@ this is a warning.
 
 It is tempting to replace the path with sed. In a binary that shifts every byte
 after it and voids the signature. Creating the placeholder's folder only hides it.)",
+    .recipe_advice = "let the builder record the placeholder, or use a path that starts with @loader_path",
     .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,

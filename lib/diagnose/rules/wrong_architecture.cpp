@@ -146,6 +146,7 @@ are many, make one environment for each architecture.
 
 It is tempting to set CONDA_SUBDIR in an environment that already has packages, or
 to fetch the one library by hand. Both leave a mixture that fails somewhere else.)",
+    .recipe_advice = "build it with the compiler for the target platform, or declare the platform that it is for",
     .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/source.h"
+
+namespace rpathfix::package {
+
+/// Reads one zip or tar from start to end, through libarchive. It touches no file, whatever the members are named.
+/// Damage throws `malformed`. Only the thread that made it may use it.
+class ArchiveReader {
+ public:
+  /// Fills as much of the buffer as it can, and returns how much that was.
+  using Read = std::function<std::size_t(std::span<char>)>;
+
+  struct Member {
+    enum class Type : std::uint8_t { file, link, hard_link, folder, other };
+    std::string name;
+    Type type = Type::file;
+    std::string target;  ///< Of either kind of link.
+    std::uint64_t size = 0;
+    std::uint32_t mode = 0;
+  };
+
+  /// A tar, compressed with zstd or bzip2.
+  explicit ArchiveReader(Read read);
+  /// A zip, whose list of members is at its end. The source must outlive this.
+  explicit ArchiveReader(const Source& zip);
+  ArchiveReader(const ArchiveReader&) = delete;
+  ArchiveReader& operator=(const ArchiveReader&) = delete;
+  ~ArchiveReader();
+
+  /// The source must outlive the result.
+  static Read reader_of(const Source& source);
+
+  /// Nothing at the end.
+  std::optional<Member> next();
+  /// The next bytes of the current member. Its checksum is tested as its end is read.
+  std::size_t read(std::span<char> into);
+  /// How much of a tar has been unpacked.
+  std::uint64_t progress() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace rpathfix::package

@@ -1,0 +1,130 @@
+#include "package/members.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/folding.h"
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "env/reading.h"
+#include "macho/layout.h"
+
+namespace rpathfix::package {
+namespace {
+
+using MemberType = ArchiveReader::Member::Type;
+
+constexpr std::size_t member_chunk_bytes = std::size_t{128} * 1024;
+
+bool describes_package(std::string_view path) {
+  if (path::parent(path).ends_with(".dist-info")) return env::is_one_of(path::leaf(path), {"METADATA", "WHEEL"});
+  return env::is_one_of(path, {"info/index.json", "info/paths.json", "info/files", "info/has_prefix"});
+}
+
+/// The python files at the top of a package show whether it opens a library by hand.
+bool is_top_level_source(std::string_view path) {
+  const std::string_view above = path::parent(path::parent(path));
+  return path.ends_with(".py") && (above.empty() || above.ends_with("site-packages"));
+}
+
+bool bears_on_loading(std::string_view path, std::string_view first_bytes) {
+  const macho::Format format = macho::format_of(first_bytes);
+  return format == macho::Format::thin || format == macho::Format::fat || format == macho::Format::elf ||
+         path.ends_with(".dylib") || path.ends_with(".so") || is_top_level_source(path) || describes_package(path);
+}
+
+/// The path below the folder that the archive is unpacked in.
+std::string path_of_member(const std::string& name) {
+  if (name.size() >= limits::path_bytes) fail(errc::limit, "a member's name is too long for a path");
+  if (!path::is_contained(name)) fail(errc::malformed, "its member '{}' would be unpacked outside the package", name);
+  return path::normalize(name);
+}
+
+[[noreturn]] void fail_as_too_large() {
+  fail(errc::limit, "it unpacks to more than the limit of {} MiB", limits::archive_bytes / limits::mebibyte);
+}
+
+}  // namespace
+
+Members::Members(std::shared_ptr<fs::TemporaryFile> store, std::function<void()> progress)
+    : store_(std::move(store)), progress_(std::move(progress)), buffer_(member_chunk_bytes) {}
+
+void Members::add_all(ArchiveReader& archive) {
+  while (const std::optional<ArchiveReader::Member> member = archive.next()) {
+    if (++count_ > limits::archive_members)
+      fail(errc::limit, "it has more than the limit of {} members", limits::archive_members);
+    if (member->size > limits::archive_bytes - bytes_ || archive.progress() > limits::archive_bytes)
+      fail_as_too_large();
+    if (member->type != MemberType::folder) add(archive, *member);
+  }
+}
+
+void Members::add(ArchiveReader& archive, const ArchiveReader::Member& member) {
+  const std::string path = path_of_member(member.name);
+  folded_names_.insert(text::folded(path));
+  folders_.emplace(path::parent(path));
+
+  Kept file{.mode = member.mode};
+  if (member.type == MemberType::link) {
+    if (member.target.size() >= limits::path_bytes) fail(errc::limit, "the target of {} is too long for a path", path);
+    file.link_target = member.target;
+  } else if (member.type == MemberType::hard_link) {
+    const std::string original = path_of_member(member.target);
+    if (!had(original)) fail(errc::malformed, "{} is a hard link to {}, which it lacks", path, original);
+    if (const auto found = kept_.find(original); found != kept_.end()) file = found->second;
+  } else if (member.type == MemberType::file) {
+    file.content = content_of(archive, path);
+  }
+  // Of two members with one name, the later is what gets installed.
+  kept_.erase(path);
+  if (file.content != nullptr || !file.link_target.empty()) kept_.emplace(path, std::move(file));
+}
+
+SourcePtr Members::content_of(ArchiveReader& archive, const std::string& path) {
+  const std::uint64_t start = store_->size();
+  std::string_view chunk = read_chunk(archive);
+  const bool is_kept = bears_on_loading(path, chunk);
+  for (; !chunk.empty(); chunk = read_chunk(archive)) {
+    if (is_kept) store_->append(chunk);
+  }
+  return is_kept ? range_source(store_, start, store_->size() - start) : nullptr;
+}
+
+std::string_view Members::read_chunk(ArchiveReader& archive) {
+  progress_();
+  const std::size_t size = archive.read(buffer_);
+  // A zip's list of members may understate their sizes.
+  bytes_ += size;
+  if (bytes_ > limits::archive_bytes) fail_as_too_large();
+  return {buffer_.data(), size};
+}
+
+void Members::finish_member(ArchiveReader& zip) {
+  while (!read_chunk(zip).empty()) {
+  }
+}
+
+void Members::refuse_members_below_links() const {
+  for (const auto& [path, file] : kept_) {
+    if (file.content != nullptr) continue;
+    const std::string folder = text::folded(path) + "/";
+    const auto below = folded_names_.lower_bound(folder);
+    if (below != folded_names_.end() && below->starts_with(folder))
+      fail(errc::malformed, "its member {} would be written through the link {}", *below, path);
+  }
+}
+
+bool Members::had(const std::string& path) const { return folded_names_.contains(text::folded(path)); }
+
+std::string Members::text_of(const std::string& path) const {
+  const auto found = kept_.find(path);
+  if (found == kept_.end() || found->second.content == nullptr) return {};
+  const Source& content = *found->second.content;
+  if (content.size() > limits::archive_info_bytes)
+    fail(errc::limit, "its {} is larger than the limit of {} MiB", path, limits::archive_info_bytes / limits::mebibyte);
+  return content.read(0, content.size());
+}
+
+}  // namespace rpathfix::package

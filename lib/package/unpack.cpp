@@ -1,0 +1,175 @@
+#include "package/unpack.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/lists.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "env/match_spec.h"
+#include "env/reading.h"
+#include "env/record.h"
+#include "env/wheel.h"
+#include "package/archive.h"
+#include "package/members.h"
+
+namespace rpathfix::package {
+namespace {
+
+/// A .conda is a zip of two tars: the info folder, and the rest.
+void add_dot_conda(const Source& archive, Members& members) {
+  ArchiveReader zip(archive);
+  std::set<std::string> kinds;
+  for (std::size_t count = 0; const std::optional<ArchiveReader::Member> member = zip.next(); ++count) {
+    constexpr std::size_t most = 16;
+    if (count == most) fail(errc::malformed, "it is a zip file, but no conda package");
+    const std::string kind = member->name.substr(0, member->name.find('-'));
+    if (!env::is_one_of(kind, {"info", "pkg"})) continue;
+    ArchiveReader tar([&](std::span<char> into) { return zip.read(into); });
+    members.add_all(tar);
+    members.finish_member(zip);
+    kinds.insert(kind);
+  }
+  if (kinds.size() < 2) fail(errc::malformed, "it lacks the info- or the pkg- member of a .conda file");
+}
+
+env::Json json_in(const Members& members, const std::string& path) {
+  const std::string text = members.text_of(path);
+  try {
+    return env::Json::parse(text);
+  } catch (const Error& error) {
+    fail(errc::malformed, "its {} cannot be read: {}", path, error.what());
+  }
+}
+
+/// A client links what the info folder lists, and no other member.
+Unpacked conda_package_of(const Members& members) {
+  if (!members.had("info/index.json")) fail(errc::malformed, "it has no info/index.json, so it is no conda package");
+  Unpacked unpacked{.package = env::package_in_record(json_in(members, "info/index.json"))};
+  unpacked.platform = platform_of(unpacked.package);
+  if (!members.had("info/paths.json") && !members.had("info/files"))
+    fail(errc::malformed, "it has no info/paths.json to list its files");
+  for (env::RecordedFile& listed :
+       members.had("info/paths.json")
+           ? env::files_in_paths_json(json_in(members, "info/paths.json"))
+           : env::files_in_old_info(members.text_of("info/files"), members.text_of("info/has_prefix"))) {
+    if (listed.type == env::RecordedFile::Type::folder) continue;
+    if (!members.had(listed.path)) fail(errc::malformed, "it lists {}, and does not hold it", listed.path);
+    const auto found = members.kept().find(listed.path);
+    if (found == members.kept().end()) continue;
+    const auto& [content, link_target, mode] = found->second;
+    unpacked.files.push_back({std::move(listed), content, link_target, mode});
+  }
+  unpacked.folders.assign(members.folders().begin(), members.folders().end());
+  return unpacked;
+}
+
+/// Where pip puts a member. NAME.data has a folder for each place besides site-packages.
+std::string place_of_wheel_member(std::string_view member) {
+  const std::vector<std::string_view> names = path::components(member);
+  if (names.size() < 2 || !names[0].ends_with(".data")) return path::join("site-packages", member);
+  const std::string rest = text::join(std::span(names).subspan(2), "/");
+  if (names[1] == "data") return rest;
+  return path::join(names[1] == "scripts"   ? "python-scripts"
+                    : names[1] == "headers" ? "include"
+                                            : "site-packages",
+                    rest);
+}
+
+/// pip goes by the file's name. A browser may have added to that, and WHEEL has the tags too.
+Platform platform_of_wheel(std::string_view path, std::string_view wheel_text) {
+  const auto last_field = [](std::string_view text) { return text.substr(text.rfind('-') + 1); };
+  Platform named = platform_of_tags(last_field(path.substr(0, path.rfind('.'))));
+  if (!named.is_for_other_system) return named;
+  std::vector<std::string_view> tags;
+  for (const std::string_view line : env::LinesOf(wheel_text)) {
+    if (line.starts_with("Tag:")) tags.push_back(last_field(text::trim(line)));
+  }
+  sort_unique(tags);
+  return platform_of_tags(text::join(tags, "."));
+}
+
+Unpacked wheel_of(const Members& members, std::string_view path) {
+  const auto info = std::ranges::find_if(members.folders(), [&](const std::string& folder) {
+    return folder.ends_with(".dist-info") && !text::contains(folder, "/") && members.had(folder + "/WHEEL");
+  });
+  if (info == members.folders().end()) fail(errc::malformed, "it has no .dist-info/WHEEL, so it is no wheel");
+  Unpacked unpacked{
+      .package = env::package_in_dist_info(place_of_wheel_member(*info), members.text_of(*info + "/METADATA"), "pip"),
+      .platform = platform_of_wheel(path, members.text_of(*info + "/WHEEL"))};
+  unpacked.package.is_noarch_python = true;
+  for (const auto& [member, file] : members.kept()) {
+    const std::string place = place_of_wheel_member(member);
+    if (place.empty()) continue;
+    // pip knows no links, and installs one as a file that holds the name of its target.
+    unpacked.files.push_back({.recorded = {.path = place},
+                              .content = file.content != nullptr ? file.content : memory_source(file.link_target),
+                              .mode = 0755});
+  }
+  for (const std::string& folder : members.folders()) unpacked.folders.push_back(place_of_wheel_member(folder));
+  return unpacked;
+}
+
+Unpacked read_package(const Source& archive, std::string_view path, Members& members) {
+  if (archive.size() == 0) fail(errc::malformed, "it is empty");
+  if (path.ends_with(".conda")) {
+    add_dot_conda(archive, members);
+  } else if (path.ends_with(".whl")) {
+    ArchiveReader zip(archive);
+    members.add_all(zip);
+  } else {
+    ArchiveReader tar(ArchiveReader::reader_of(archive));
+    members.add_all(tar);
+  }
+  members.refuse_members_below_links();
+  return path.ends_with(".whl") ? wheel_of(members, path) : conda_package_of(members);
+}
+
+bool may_satisfy(const Unpacked& other, const std::string& spec, const Unpacked& archive) {
+  const auto has_arch = [&](const auto& arch) { return other.platform.archs.contains(arch.first); };
+  if (other.package.is_wheel() != archive.package.is_wheel() || other.platform.is_for_other_system ||
+      (!other.platform.archs.empty() && !std::ranges::all_of(archive.platform.archs, has_arch))) {
+    return false;
+  }
+  if (other.package.is_wheel()) return env::same_package_name(other.package.name, env::name_in_spec(spec));
+  if (other.package.name != env::name_in_spec(spec)) return false;
+  const std::optional<env::MatchSpec> parsed = env::MatchSpec::parse(spec);
+  return !parsed || parsed->matches(other.package);
+}
+
+}  // namespace
+
+bool is_archive_name(std::string_view path) {
+  return !archive_stem(path::leaf(path)).empty() || path.ends_with(".whl");
+}
+
+Unpacked unpack(const Source& archive, const std::string& path, const std::shared_ptr<fs::TemporaryFile>& store,
+                const std::function<void()>& progress) {
+  try {
+    Members members(store, progress);
+    Unpacked unpacked = read_package(archive, path, members);
+    unpacked.path = path;
+    return unpacked;
+  } catch (const Error& error) {
+    if (error.code() != errc::malformed && error.code() != errc::limit) throw;
+    fail(error.code().c_str(), "cannot check {}: {}", path, error.what());
+  }
+}
+
+std::vector<const Unpacked*> required_among(const std::vector<Unpacked>& all, const Unpacked& archive) {
+  std::vector<const Unpacked*> found = {&archive};
+  std::set<std::string> names = {archive.package.name};
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    for (const std::string& spec : found[i]->package.specs) {
+      const auto other =
+          std::ranges::find_if(all, [&](const Unpacked& one) { return may_satisfy(one, spec, archive); });
+      if (other != all.end() && names.insert(other->package.name).second) found.push_back(&*other);
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+}  // namespace rpathfix::package

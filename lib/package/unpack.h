@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.h"
+#include "env/package.h"
+#include "fs/temporary_file.h"
+#include "package/platform.h"
+
+namespace rpathfix::package {
+
+/// What a client would install from an archive, as far as it bears on loading. A wheel is given as a `noarch: python`
+/// package, whose paths start with site-packages/ or python-scripts/.
+struct Unpacked {
+  struct File {
+    env::RecordedFile recorded;
+    SourcePtr content;  ///< Null for a link.
+    std::string link_target;
+    std::uint32_t mode = 0;
+  };
+
+  std::string path;  ///< Of the archive.
+  env::Package package;
+  Platform platform;
+  std::vector<File> files;
+  std::vector<std::string> folders;
+};
+
+/// Whether it ends in .conda, .tar.bz2 or .whl.
+bool is_archive_name(std::string_view path);
+
+/// Reads the whole archive once, and adds the content that is kept to `store`. `progress` is called now and then, and
+/// throws to cancel. Throws `malformed` for an archive that a client would refuse, and `limit`.
+Unpacked unpack(const Source& archive, const std::string& path, const std::shared_ptr<fs::TemporaryFile>& store,
+                const std::function<void()>& progress);
+
+/// Those of `all` that an archive requires, directly or not: one of each name, for its own platform.
+std::vector<const Unpacked*> required_among(const std::vector<Unpacked>& all, const Unpacked& archive);
+
+}  // namespace rpathfix::package
