@@ -89,7 +89,7 @@ scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
   setup.dyld.ask_this_mac = options.sysroot.empty() && dyld::running_macos() == setup.dyld.macos;
   if (options.sysroot.empty()) setup.inherited = process_variables();
   setup.given.insert(options.variables.begin(), options.variables.end());
-  setup.jobs = options.jobs;
+  setup.jobs = setup.dyld.hashing_jobs = options.jobs;
   for (const std::string& entry : options.ignore) setup.ignored.push_back(ignored_from(entry));
   if (!options.host.empty()) {
     const fs::Resolved& host = disk.resolve(from_folder(setup.dyld.cwd, options.host));

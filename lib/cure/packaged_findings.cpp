@@ -30,7 +30,10 @@ std::vector<diagnose::Finding> findings_on_oldest_macos(const scan::ActivatedEnv
   setup.dyld.macos = std::max(*packaged.oldest_macos, dyld::Profile::releases().front());
   if (setup.dyld.macos >= env.settings().macos) return {};
   std::vector<diagnose::Finding> findings = diagnose_packaged(env.with_setup(std::move(setup))).findings;
-  std::erase_if(findings, [&](const diagnose::Finding& finding) { return !packaged.has(finding.path()); });
+  std::erase_if(findings, [&](const diagnose::Finding& finding) {
+    // What a later macOS refuses has been found there.
+    return !packaged.has(finding.path()) || finding.evidence.refused_from;
+  });
   return findings;
 }
 

@@ -46,6 +46,7 @@ std::string invalid_signature_text(const Profile& profile, const Found& found, c
 Objection refused_signature(const Config& config, const Found& found, const macho::Slice& slice) {
   const std::optional<std::string>& team = config.permissions.required_team;
   if (!config.enforces_signatures() && !(team && config.settings.check_signatures)) return std::nullopt;
+  if (!team && config.settings.signed_by_client.contains(found.real_path)) return std::nullopt;
   const macho::Signature& signature = found.file.signature(slice);
   if (!signature.damage.empty()) {
     return Rejection{Outcome::bad_signature, invalid_signature_text(config.profile, found, slice)};
@@ -64,7 +65,8 @@ Objection refused_signature(const Config& config, const Found& found, const mach
 
 std::optional<std::string> fatal_signature(const Config& config, const LoadedImage& image) {
   if (image.file == nullptr || !config.enforces_signatures()) return std::nullopt;
-  const macho::Verdict& verdict = image.file->verdict(*image.slice);
+  if (config.settings.signed_by_client.contains(image.path)) return std::nullopt;
+  const macho::Verdict& verdict = image.file->verdict(*image.slice, config.settings.hashing_jobs);
   if (verdict.state == macho::Verdict::State::valid) return std::nullopt;
   return verdict.state == macho::Verdict::State::unsigned_code ? "it has no code signature" : verdict.detail;
 }

@@ -87,8 +87,9 @@ const macho::Signature& ImageFile::signature(const macho::Slice& slice) const {
   return state_->facts(slice).signature.get([&] { return macho::read_signature(*state_->reopen(), slice.layout); });
 }
 
-const macho::Verdict& ImageFile::verdict(const macho::Slice& slice) const {
-  return state_->facts(slice).verdict.get([&] { return macho::verify_signature(*state_->reopen(), slice.layout); });
+const macho::Verdict& ImageFile::verdict(const macho::Slice& slice, unsigned jobs) const {
+  return state_->facts(slice).verdict.get(
+      [&] { return macho::verify_signature(*state_->reopen(), slice.layout, jobs); });
 }
 
 const ImageFile::ImportList& ImageFile::imports_against(const macho::Slice& slice,

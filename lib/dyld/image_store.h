@@ -29,7 +29,7 @@ class ImageFile {
   const std::vector<macho::Import>& imports(const macho::Slice& slice) const;
   const macho::Exports& exports(const macho::Slice& slice) const;
   const macho::Signature& signature(const macho::Slice& slice) const;
-  const macho::Verdict& verdict(const macho::Slice& slice) const;
+  const macho::Verdict& verdict(const macho::Slice& slice, unsigned jobs = 1) const;
 
   using ImportList = std::vector<const macho::Import*>;
   /// Remembers a choice among the imports that depends only on the slices that the dependencies lead to.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 
 #include "base/variables.h"
@@ -20,11 +21,14 @@ struct Settings {
   std::string cwd = "/";
   bool check_symbols = true;
   bool check_signatures = true;
+  unsigned hashing_jobs = 1;  ///< Threads for the pages of one large file.
   /// Go on where dyld would stop, to find every fault. A symbol is still never reported when the library that
   /// might define it is itself missing.
   bool keep_going = false;
   /// Ask this Mac's dyld what its shared cache holds. Only right when the target is the running system.
   bool ask_this_mac = false;
+  /// Real paths of files that a client signs as it installs them. Their signatures are sound, whatever they are now.
+  std::set<std::string> signed_by_client;
   Reported reported;
   const Interpreter* interpreter = nullptr;
 };

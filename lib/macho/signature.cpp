@@ -1,9 +1,11 @@
 #include "macho/signature.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "macho/super_blob.h"
 
@@ -39,11 +41,13 @@ void describe_signature(const Source& file, const cs::SuperBlob& super_blob, Sig
   }
 }
 
-std::uint64_t count_stale_pages(const Source& file, const SliceLayout& slice, const cs::CodeDirectory& directory) {
+std::uint64_t count_stale_pages(const Source& file, const SliceLayout& slice, const cs::CodeDirectory& directory,
+                                unsigned jobs) {
   constexpr std::uint64_t pages_at_once = 4096;
   const std::size_t size = directory.hash_size;
-  std::uint64_t stale = 0;
-  for (std::uint64_t first = 0; first < directory.code_slots; first += pages_at_once) {
+  std::atomic<std::uint64_t> stale = 0;
+  parallel_for((directory.code_slots + pages_at_once - 1) / pages_at_once, jobs, [&](std::size_t batch) {
+    const std::uint64_t first = batch * pages_at_once;
     const std::uint64_t pages = std::min(pages_at_once, directory.code_slots - first);
     const std::uint64_t start = first * directory.page_size;
     const std::uint64_t length = std::min(pages * directory.page_size, directory.code_limit - start);
@@ -53,7 +57,7 @@ std::uint64_t count_stale_pages(const Source& file, const SliceLayout& slice, co
     for (std::size_t page = 0; page < pages; ++page) {
       if (stored.compare(page * size, size, actual, page * digest_size, size) != 0) ++stale;
     }
-  }
+  });
   return stale;
 }
 
@@ -77,9 +81,10 @@ std::string_view special_slot_name(std::uint32_t slot) {
 }
 
 /// What differs from its hash, or "".
-std::string find_stale_part(const Source& file, const SliceLayout& slice, const cs::SuperBlob& super_blob) {
+std::string find_stale_part(const Source& file, const SliceLayout& slice, const cs::SuperBlob& super_blob,
+                            unsigned jobs) {
   for (const cs::CodeDirectory& directory : super_blob.directories) {
-    if (const std::uint64_t stale = count_stale_pages(file, slice, directory); stale != 0) {
+    if (const std::uint64_t stale = count_stale_pages(file, slice, directory, jobs); stale != 0) {
       return fmt::format("{} of {} {}", stale, text::count(directory.code_slots, "page"),
                          stale == 1 ? "differs from its hash" : "differ from their hashes");
     }
@@ -136,13 +141,13 @@ Signature read_signature(const Source& file, const SliceLayout& slice) {
   return signature;
 }
 
-Verdict verify_signature(const Source& file, const SliceLayout& slice) {
+Verdict verify_signature(const Source& file, const SliceLayout& slice, unsigned jobs) {
   try {
     const std::optional<cs::Area> area = cs::find_area(slice);
     if (!area) return {Verdict::State::unsigned_code, "it has no signature"};
     const cs::SuperBlob super_blob = cs::read_super_blob(file, slice, *area);
     check_coverage(super_blob, *area);
-    const std::string stale = find_stale_part(file, slice, super_blob);
+    const std::string stale = find_stale_part(file, slice, super_blob, jobs);
     return {stale.empty() ? Verdict::State::valid : Verdict::State::stale, stale};
   } catch (const Error& error) {
     rethrow_if_read_failed(error);

@@ -37,7 +37,7 @@ struct Verdict {
 };
 
 /// Hashes every page and embedded blob for every code directory, in bounded memory. A bundle's Info.plist and
-/// resources are other files, and are not checked. Only `io` is thrown.
-Verdict verify_signature(const Source& file, const SliceLayout& slice);
+/// resources are other files, and are not checked. Only `io` is thrown. `jobs` is as for parallel_for().
+Verdict verify_signature(const Source& file, const SliceLayout& slice, unsigned jobs = 1);
 
 }  // namespace rpathfix::macho

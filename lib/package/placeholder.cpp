@@ -96,17 +96,23 @@ SourcePtr replace_in_text(const Source& content, std::string_view placeholder, s
 
 }  // namespace
 
-SourcePtr replace_placeholder(const SourcePtr& content, std::string_view placeholder, env::RecordedFile::Mode mode,
-                              std::string_view prefix) {
+SourcePtr replace_utf8_placeholder(const SourcePtr& content, std::string_view placeholder, env::RecordedFile::Mode mode,
+                                   std::string_view prefix) {
   if (placeholder.empty()) return content;
   if (placeholder.size() > limits::path_bytes) fail(errc::limit, "the package's placeholder is too long for a path");
-  if (holds_wide(*content, placeholder)) {
-    fail(errc::malformed, "the file holds the prefix in wide characters, which only conda itself can fill in");
-  }
   const std::vector<std::uint64_t> offsets = offsets_of(*content, placeholder);
   if (offsets.empty()) return content;
   return mode == env::RecordedFile::Mode::binary ? replace_in_binary(content, offsets, placeholder, prefix)
                                                  : replace_in_text(*content, placeholder, prefix);
+}
+
+SourcePtr replace_placeholder(const SourcePtr& content, std::string_view placeholder, env::RecordedFile::Mode mode,
+                              std::string_view prefix) {
+  SourcePtr replaced = replace_utf8_placeholder(content, placeholder, mode, prefix);
+  if (!placeholder.empty() && holds_wide(*content, placeholder)) {
+    fail(errc::malformed, "the file holds the prefix in wide characters, which only conda itself can fill in");
+  }
+  return replaced;
 }
 
 }  // namespace rpathfix::package

@@ -13,4 +13,8 @@ namespace rpathfix::package {
 SourcePtr replace_placeholder(const SourcePtr& content, std::string_view placeholder, env::RecordedFile::Mode mode,
                               std::string_view prefix);
 
+/// The same, but it leaves the placeholder where it is in wide characters, as it never is in a load command.
+SourcePtr replace_utf8_placeholder(const SourcePtr& content, std::string_view placeholder, env::RecordedFile::Mode mode,
+                                   std::string_view prefix);
+
 }  // namespace rpathfix::package

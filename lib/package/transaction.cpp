@@ -102,7 +102,7 @@ class Linker {
         overlay_->put_link(place, file.link_target);
         continue;
       }
-      const SourcePtr content = installed_content(local, file.recorded, file.content, place);
+      const SourcePtr content = with_prefix(file.recorded, file.content);
       if (content != file.content) {
         installed.sha256.clear();
         laid.with_prefix.push_back(place);
@@ -138,6 +138,15 @@ class Linker {
     return script ? path::join("bin", *script) : listed;
   }
 
+  SourcePtr with_prefix(const env::RecordedFile& file, const SourcePtr& original) const {
+    try {
+      return replace_utf8_placeholder(original, file.placeholder, file.mode, environment_.prefix());
+    } catch (const Error& error) {
+      rethrow_if_read_failed(error);
+      return original;  // The check then finds the placeholder, if anything is loaded by it.
+    }
+  }
+
   SourcePtr installed_content(const LocalPackage& local, const env::RecordedFile& file, const SourcePtr& original,
                               const std::string& place) const {
     // Another environment's copy has that one's prefix written in, which its hashes show.
@@ -145,9 +154,7 @@ class Linker {
         local.is_installed ? !file.sha256.empty() && file.expected_sha256() != file.sha256 : !file.placeholder.empty();
     if (!holds_prefix) return original;
     try {
-      SourcePtr content = local.is_installed
-                              ? original
-                              : replace_placeholder(original, file.placeholder, file.mode, environment_.prefix());
+      SourcePtr content = local.is_installed ? original : with_prefix(file, original);
       const macho::Image image = macho::read_image(*content);
       if (image.slices.empty()) return content;
       return edit::edited(
@@ -156,8 +163,7 @@ class Linker {
           place);
     } catch (const Error& error) {
       rethrow_if_read_failed(error);
-      // What only a client can fill in is seldom in a load command, and damage is for the check to find.
-      return original;
+      return original;  // Damage is for the check to find.
     }
   }
 
@@ -190,7 +196,7 @@ LaidArchive lay_over(const Environment& environment, const Unpacked& archive,
   }
   LaidArchive laid;
   for (const Unpacked* one : all) {
-    laid = {};
+    laid.files.clear();
     linker.link(*one, laid);
   }
   sort_unique(laid.files);

@@ -23,11 +23,12 @@ struct Transaction {
 /// in, binaries signed again, and noarch python packages placed in site-packages. No script is run.
 std::shared_ptr<const fs::FileView> lay_over(const Environment& environment, const Transaction& transaction);
 
-/// The same for an archive, in place of any installed package of its name.
+/// The same for an archive, in place of any installed package of its name. Its binaries are not signed again: that
+/// would take longer than unpacking them, and the result is known.
 struct LaidArchive {
   std::shared_ptr<const fs::FileView> view;
   std::vector<std::string> files;        ///< Where its files and links now lie, sorted.
-  std::vector<std::string> with_prefix;  ///< Those that had the prefix written in, sorted.
+  std::vector<std::string> with_prefix;  ///< The files of any of the archives that had the prefix written in, sorted.
 };
 
 /// The `required` archives are linked before it.

@@ -4,14 +4,31 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "env/library_name.h"
 #include "package/providers.h"
 #include "scan/hosts/python.h"
+#include "scan/quirks.h"
 #include "scan/same_name_libraries.h"
 
 namespace rpathfix::scan {
 namespace {
 
-bool is_of_wheel(const ActivatedEnv& env) { return env.packaged()->package && env.packaged()->package->is_wheel(); }
+const env::Package* packaged_wheel(const ActivatedEnv& env) {
+  const std::optional<env::Package>& package = env.packaged()->package;
+  return package && package->is_wheel() ? &*package : nullptr;
+}
+
+/// A wheel brings its own copy of a well-known library, unless it requires a wheel that is named for it, as pyarrow is
+/// for libarrow.
+bool should_be_vendored(const env::Package& wheel, const std::string& load_path) {
+  if (!package::is_general_library(path::leaf(load_path)) || has_quirk(load_path, Quirk::loaded_on_import))
+    return false;
+  const std::string stem = env::LibraryName::of(load_path).stem;
+  const std::string name = stem.substr(0, stem.find('_')).substr(stem.starts_with("lib") ? 3 : 0);
+  return name.size() < 4 ||
+         std::ranges::none_of(
+             wheel.depends, [&](const std::string& required) { return text::contains(required, name); });
+}
 
 /// The program that opens the root is not here, and its rpaths count too.
 bool goes_by_absent_host(const Fault& fault, const Root& root) {
@@ -26,9 +43,9 @@ bool may_come_with_dependency(const ActivatedEnv& env, const Fault& fault, const
       fault.requester.empty() || fault.refusal() != nullptr || !same_name_libraries(env, fault).empty()) {
     return false;
   }
-  const bool is_wheel = is_of_wheel(env);
-  // Wheels seldom share a well-known library. They each bring a copy.
-  const bool is_vendored = is_wheel && package::is_general_library(path::leaf(fault.load_path));
+  const env::Package* wheel = packaged_wheel(env);
+  const bool is_wheel = wheel != nullptr;
+  const bool is_vendored = is_wheel && should_be_vendored(*wheel, fault.load_path);
   const auto may_be_filled = [&](const dyld::Attempt& attempt) {
     const std::string place = path::normalize(env.disk().resolve(attempt.path).path);
     if (!is_wheel) return path::is_within(place, env.prefix());
@@ -42,7 +59,7 @@ bool may_come_with_dependency(const ActivatedEnv& env, const Fault& fault, const
 bool awaits_program(const ActivatedEnv& env, const Fault& fault, const Root& root) {
   if (env.packaged() == nullptr) return false;
   const std::string in_lib = path::join(path::join(env.prefix(), "lib"), library_name(fault.load_path));
-  return root.host.empty() && !is_of_wheel(env) && !fault.is_symbol() && fault.refusal() == nullptr &&
+  return root.host.empty() && packaged_wheel(env) == nullptr && !fault.is_symbol() && fault.refusal() == nullptr &&
          goes_by_absent_host(fault, root) && is_library_for(env.machine(), in_lib, fault.arch);
 }
 

@@ -40,7 +40,7 @@ std::optional<Root> root_of_dangling_link(const ActivatedEnv& env, const std::st
                               path::is_within(path::normalize(env.disk().resolve(link).path), env.prefix());
   if (may_be_brought || !is_named_as_library(link)) return std::nullopt;
   Root root = opened_root(env, link);
-  root.optional = true;
+  root.optional = root.is_lost = true;
   return root;
 }
 

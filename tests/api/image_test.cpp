@@ -1,6 +1,8 @@
 #include <sys/stat.h>
 
 #include "handles.h"
+#include "support/real_env.h"
+#include "support/run.h"
 
 namespace rpathfix::test {
 namespace {
@@ -62,6 +64,49 @@ TEST_F(ImageHandle, WhatIsNotAFileIsAnError) {
   EXPECT_EQ(code_thrown_by([&] { inspector().image("/app/dangling"); }), "not-found");
   EXPECT_EQ(code_thrown_by([&] { inspector().image("/app"); }), "bad-option");
   EXPECT_EQ(code_thrown_by([&] { inspector().image("/app/pipe"); }), "bad-option");
+}
+
+TEST_F(ImageHandle, TellsADamagedFileFromOneThatIsNotMachO) {
+  EXPECT_EQ(inspector().show(mac.write("/script", "#!/bin/sh\n")).format(), "text");
+  const Image cut = inspector().show(mac.write("/cut", link_program().substr(0, 5000)));
+  EXPECT_EQ(cut.format(), "mach-o");
+  EXPECT_NE(cut.damage(), "");
+}
+
+TEST_F(ImageHandle, ShowsTheSignatureAndWhereEachSymbolComesFrom) {
+  std::string bytes =
+      link_dylib({.id = "/stale", .needs = {{"/liba.dylib", {"_a"}}}, .exports = {"__Z1fv"}, .chained_fixups = true});
+  const auto slice_of = [&](const std::string& file) {
+    return inspector().show(mac.write("/file", file), {.symbols = true}).slices().at(0);
+  };
+  const Slice slice = slice_of(bytes);
+  EXPECT_EQ(slice.signature(), "valid");
+  EXPECT_EQ(slice.imports().at(0).library(), "/liba.dylib");
+  EXPECT_EQ(slice.exports().at(0).demangled(), "f()");
+  EXPECT_EQ(slice_of(bytes.replace(bytes.find("/stale"), 6, "/fresh")).signature(), "invalid");
+  EXPECT_EQ(slice_of(link_program({.arch = "x86_64"})).signature(), "none");
+}
+
+TEST(RealImages, AreShownAsLlvmShowsThem) {
+  const std::optional<std::string> sysroot = real_sysroot("python");
+  if (!sysroot) GTEST_SKIP();
+  const auto names_of = [](const auto& items) {
+    std::string names;
+    for (const auto& item : items) names += item.name() + "\n";
+    return names;
+  };
+  const Inspector inspector({.sysroot = *sysroot});
+  const std::vector<std::string> images = real_images(*sysroot);
+  for (std::size_t i = 0; i < images.size(); i += 10) {
+    const std::string& path = images[i];
+    const Slice slice = inspector.show(path, {.symbols = true}).slices().at(0);
+    const std::string file = *sysroot + path;
+    EXPECT_EQ(names_of(slice.imports()), output_of({"llvm-nm", "-guj", file})) << path;
+    EXPECT_EQ(names_of(slice.exports()), output_of({"llvm-nm", "-gUj", "--add-dyldinfo", file})) << path;
+    EXPECT_EQ(names_of(slice.load_commands()),
+              output_of({"sh", "-c", R"(llvm-otool -l "$0" | sed -n 's/^ *cmd //p')", file}))
+        << path;
+  }
 }
 
 }  // namespace

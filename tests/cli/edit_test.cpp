@@ -62,5 +62,21 @@ TEST_F(EditCommand, ARefusalNamesItsCauseAndChangesNothing) {
   EXPECT_EQ(mac.snapshot(), before);
 }
 
+TEST_F(EditCommand, EditsAllOfItsFilesOrNone) {
+  mac.write("/a", link_dylib({.id = "a", .rpaths = {"/old"}}));
+  mac.write("/b", link_dylib({.id = "b"}));
+  mac.symlink("/alias", "a");
+  const auto before = mac.snapshot();
+  EXPECT_EQ(rpathfix({"edit", "-delete_rpath", "/old", "/a", "/b"}).status, 2);
+  EXPECT_EQ(rpathfix({"edit", "-id", "same", "/a", "/b"}).status, 2);
+  EXPECT_THAT(rpathfix({"edit", "--dry-run", "-add_rpath", "/new", "/a", "/b"}).out, HasSubstr("/b would be changed"));
+  EXPECT_EQ(mac.snapshot(), before);
+
+  const boost::json::value result = json({"edit", "-add_rpath", "/new", "/alias", "/b", "/a"});
+  EXPECT_EQ(result.at("path"), "/a");
+  EXPECT_EQ(result.at("files").as_array().size(), 2U);
+  for (const char* file : {"/a", "/b"}) EXPECT_THAT(rpathfix({"show", file}).out, HasSubstr("/new"));
+}
+
 }  // namespace
 }  // namespace rpathfix::test

@@ -32,5 +32,26 @@ TEST_F(Hook, StrictUsesTheUsualStatuses) {
   EXPECT_EQ(rpathfix({"hook", "--strict", "--fix", "-p", base, "bin/tool"}).status, 0);
 }
 
+TEST_F(Hook, StrictLeavesNothingToBePackagedAndRefusesALinuxProgram) {
+  mac.write(base + "/libexec/tux/tux", std::string("\177ELF\2\1\1") + std::string(64, '\0'));
+  mac.write(base + "/lib/core/libcore.dylib",
+            link_dylib({.id = "@rpath/libcore.dylib", .needs = {{"@rpath/libseed.dylib"}}}));
+  const auto before = mac.snapshot();
+  for (const char* operand : {"libexec/tux/tux", "libexec", "lib/core/libcore.dylib", "lib/core"}) {
+    EXPECT_EQ(rpathfix({"hook", "--strict", "-p", base, operand}).status, 1) << operand;
+  }
+  EXPECT_EQ(mac.snapshot(), before);
+}
+
+TEST_F(Hook, StrictWarnsOfWhatLoadsOnlyOnTheBuilder) {
+  mac.write("/usr/local/lib/libfoo.1.dylib", mac.read(SmallMac::libfoo));
+  mac.add_tool();
+  const Ran ran = rpathfix({"hook", "--strict", "-p", base, "bin/tool"});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.err, HasSubstr("warning[missing-rpath]"));
+  EXPECT_EQ(rpathfix({"hook", "--strict", "--fail-on", "warning", "-p", base, "bin/tool"}).status, 1);
+  EXPECT_EQ(rpathfix({"hook", "--strict", "--fail-on", "warnings", "-p", base, "bin/tool"}).status, 2);
+}
+
 }  // namespace
 }  // namespace rpathfix::test

@@ -69,7 +69,9 @@ TEST_F(Manuals, BashAndTheHelpHaveEachOptionForTheCommandsThatTakeIt) {
     const std::string listed = help.substr(help.find("\nOptions"));
     for (const cli::Option& option : cli::all_options()) {
       const std::string name(option.name);
-      const bool is_taken = option.command.value_or(synopsis.command) == synopsis.command;
+      const bool is_taken = std::ranges::any_of(cli::all_options(), [&](const cli::Option& one) {
+        return one.name == name && one.command.value_or(synopsis.command) == synopsis.command;
+      });
       EXPECT_EQ(offered.contains(name), is_taken) << command << " " << name;
       EXPECT_EQ(listed.find(" " + name + " ") != std::string::npos, is_taken) << command << " " << name;
     }

@@ -214,7 +214,7 @@ TEST_F(Rules, DamagedFileSaysWhatTheFileIs) {
   mac.write(library, mac.read(library).substr(0, 5000));
   EXPECT_THAT(only("error[damaged-file]").message(), HasSubstr("is cut off"));
   mac.write(library, "\177ELF\2\1\1" + std::string(200, '\0'));
-  EXPECT_THAT(only("error[damaged-file]").message(), HasSubstr("a Linux library"));
+  EXPECT_THAT(only("error[damaged-file]").message(), HasSubstr("built for Linux"));
   mac.write(library, "");
   EXPECT_THAT(only("error[damaged-file]").message(), HasSubstr("is empty"));
 }

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "macho/image.h"
+#include "macho/listing.h"
 #include "macho/symbols.h"
 #include "rpathfix/error.h"
 
@@ -25,6 +26,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       }
     };
     attempt([&] { macho::read_imports(*file, layout); });
+    if (!layout.damage) {
+      macho::list_commands_of(slice);
+      attempt([&] { macho::list_symbols_of(*file, slice); });
+    }
     attempt([&] {
       const macho::Exports exports(*file, layout);
       for (const char* name : {"", "_f", "_main", "_dgemm_", "_inline"}) exports.find(name);

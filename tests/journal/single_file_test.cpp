@@ -58,5 +58,15 @@ TEST_F(SingleFileTest, AppendingNeverGoesThroughALink) {
   EXPECT_EQ(mac.snapshot(), before);
 }
 
+TEST_F(SingleFileTest, AReplacedFileIsPutBackWhenALaterOneHasChanged) {
+  const std::vector<Replacement> both = {
+      {"/env/lib/libfoo.dylib", state_of(disk(), "/env/lib/libfoo.dylib"), memory_source("edited")},
+      {"/env/bin/tool", state_of(disk(), "/env/bin/tool"), memory_source("edited")}};
+  mac.write("/env/bin/tool", "new tool", 0555);
+  const Snapshot before = mac.snapshot();
+  EXPECT_THAT(outcome([&] { replace_files(site().sysroot, disk(), both); }), fails("changed"));
+  EXPECT_EQ(mac.snapshot(), before);
+}
+
 }  // namespace
 }  // namespace rpathfix::journal

@@ -102,9 +102,8 @@ using Hook = Repairs;
 TEST_F(Hook, WaitsForLaterPackagesUnlessStrict) {
   env.program("tool", needs_foo);
   EXPECT_THAT(hook({"bin/tool"}, {}, options).findings(), IsEmpty());
-  EXPECT_FALSE(std::filesystem::exists(mac.at(base_prefix + "/.messages.txt")));
   EXPECT_TRUE(hook({"bin/tool"}, {.strict = true}, options).broken());
-  EXPECT_THAT(mac.read(base_prefix + "/.messages.txt"), HasSubstr("libfoo.1.dylib"));
+  EXPECT_FALSE(std::filesystem::exists(mac.at(base_prefix + "/.messages.txt")));
 }
 
 TEST_F(Hook, WaitsForALinksTargetAndForPython) {

@@ -4,6 +4,7 @@ Each command runs once to warm the disk cache. Then they take turns, so that a b
 """
 
 import argparse
+import itertools
 import json
 import os
 import platform
@@ -16,6 +17,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import archives
 import generate
 from generate import PREFIX
 
@@ -119,10 +121,28 @@ def measure_generated(bench: Bench) -> dict[str, Cost]:
         generate.scaled(sysroot, scale)
         commands[f"check --quick, {scale}x"] = bench.rpathfix(sysroot, "check", "--quick")
         commands[f"check, {scale}x"] = bench.rpathfix(sysroot, "check")
-    generate.with_huge_library(bench.work / "huge", 1 << 30)
+    generate.with_huge_library(bench.work / "huge", itertools.repeat(bytes(MIB), 1024))
     commands["check, a 1 GB library"] = bench.rpathfix(bench.work / "huge", "check")
     os.sync()  # Or the writing would go on during the measurements.
     progress("measuring them")
+    return bench.measure(commands)
+
+
+def measure_archives(bench: Bench, pandas: Path) -> dict[str, Cost]:
+    progress("packing archives")
+    generate.with_huge_library(bench.work / "llvm", archives.machine_code(Path(f"{pandas}{PREFIX}"), 350 * MIB))
+    packages = {
+        "pandas twice": archives.package_of(Path(f"{pandas}{PREFIX}"), [".", "copy"], bench.work / "many-1-0.conda"),
+        "one library": archives.package_of(bench.work / f"llvm{PREFIX}", ["."], bench.work / "one-1-0.conda"),
+    }
+    commands: dict[str, Command] = {}
+    for name, package in packages.items():
+        progress(f"{name} takes {mebibytes(package.stat().st_size)}")
+        commands[f"check, {name}"] = [bench.build / "bin/rpathfix", "check", package]
+        # A new folder each time, so that removing the last one is not counted.
+        extract = 'exec micromamba package extract "$0" "$0.$$"'
+        commands[f"micromamba package extract, {name}"] = ["sh", "-c", extract, package]
+    os.sync()
     return bench.measure(commands)
 
 
@@ -156,6 +176,11 @@ def print_targets(costs: dict[str, Cost]) -> None:
     for subject, name in (("pandas", "rpathfix check"), ("a 1 GB library", "check, a 1 GB library")):
         memory = costs[name].memory
         row(f"`check` of {subject}", f"under {MEMORY_TARGET // MIB} MiB", mebibytes(memory), memory < MEMORY_TARGET)
+    for name in ("pandas twice", "one library"):
+        cost = costs[f"check, {name}"]
+        ratio = cost.seconds / costs[f"micromamba package extract, {name}"].seconds
+        row(f"`check` of an archive of {name}", "at most 1.5 times unpacking it", f"{ratio:.1f} times", ratio <= 1.5)
+        row("The same", f"under {MEMORY_TARGET // MIB} MiB", mebibytes(cost.memory), cost.memory < MEMORY_TARGET)
     print_table(["Work", "Target", "Measured", "Met"], rows)
 
 
@@ -176,11 +201,13 @@ def main() -> None:
         bench = Bench(args.build, args.peers, Path(work), args.runs)
         pandas = measure_pandas(bench, args.sysroot)
         generated = measure_generated(bench)
+        packed = measure_archives(bench, args.sysroot)
 
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, warm cache, median of {args.runs} runs.")
     print_costs("pandas for osx-arm64", pandas)
     print_costs("Generated", generated)
-    print_targets(pandas | generated)
+    print_costs("Archives", packed)
+    print_targets(pandas | generated | packed)
 
 
 if __name__ == "__main__":

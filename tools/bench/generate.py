@@ -7,7 +7,7 @@ files that are not Mach-O, in about the proportions of a real environment. Ten m
 import json
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 PREFIX = "/Users/a/miniforge3"
@@ -82,9 +82,9 @@ def scaled(sysroot: Path, scale: int) -> None:
         environment.add_package(f"package{number}")
 
 
-def with_huge_library(sysroot: Path, size: int) -> None:
-    """One package, whose modules load a signed library of this many bytes."""
+def with_huge_library(sysroot: Path, content: Iterable[bytes]) -> None:
+    """One package, whose modules load a signed library with this content in it."""
     environment = Environment(sysroot)
     with (sysroot / "blob").open("wb") as blob:
-        blob.truncate(size)
+        blob.writelines(content)
     environment.add_package("huge", "-sectcreate", "__BLOB", "__blob", sysroot / "blob")

@@ -154,7 +154,7 @@ dev_package() {
 }
 
 dev_test_install() {
-  [ $# -gt 0 ] || set -- archive fetch-content conda cures healthy
+  [ $# -gt 0 ] || set -- archive fetch-content conda faulty cures healthy
   for part in "$@"; do
     work=$root/build/test-install/$part
     case $part in
@@ -171,6 +171,11 @@ dev_test_install() {
         use_conda_tools
         sh "$root/tests/package/conda_test.sh" "$work" "$conda_tools"
         ;;
+      faulty)
+        use_conda_tools
+        build_quietly
+        sh "$root/tests/package/faulty_test.sh" "$work" "$conda_tools" "$root/build/bin/rpathfix"
+        ;;
       cures)
         use_conda_tools
         configure release
@@ -185,7 +190,7 @@ dev_test_install() {
         build_quietly
         python "$root/tests/package/healthy_test.py" "$work" "$root/build/bin/rpathfix" "$RPATHFIX_REAL_ENVS"
         ;;
-      *) die "the parts are archive, fetch-content, conda, cures and healthy, not \"$part\"" ;;
+      *) die "the parts are archive, fetch-content, conda, faulty, cures and healthy, not \"$part\"" ;;
     esac
   done
 }

@@ -26,6 +26,7 @@ std::vector<Cause> notice(const RuleContext& context) {
   if (!context.env().settings().check_signatures) return causes;
   for (const auto& [path, image] : context.survey().images) {
     if (image.slice == nullptr || !image.slice->arch.starts_with("x86_64") || !context.is_in_scope(path)) continue;
+    if (context.env().settings().signed_by_client.contains(path)) continue;
     if (image.file->verdict(*image.slice).state != State::stale) continue;
     if (context.env().packaged() != nullptr || context.env().owner_with_matching_hash(path) == nullptr) {
       causes.push_back({.path = path,

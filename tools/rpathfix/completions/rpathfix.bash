@@ -19,8 +19,8 @@ _rpathfix_offer_names() { _rpathfix_offer < <(rpathfix envs 2>/dev/null | sed -n
 
 _rpathfix() {
   local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command='' earlier
-  local commands=(check explain preview tree why fix undo edit hook envs rules)
-  local flags=(--prefix --name --all-envs --sysroot --env --cwd --macos --arch --host --no-host --refused --quick --ignore --jobs --format --verbose --help --version)
+  local commands=(check explain preview tree why show fix undo edit hook envs rules)
+  local flags=(--prefix --name --all-envs --sysroot --env --cwd --macos --arch --host --no-host --refused --quick --ignore --fail-on --jobs --format --verbose --help --version)
   local formats=(text json markdown)
   COMPREPLY=()
 
@@ -37,9 +37,10 @@ _rpathfix() {
     preview) flags+=() formats=(text json) ;;
     tree) flags+=(--dlopen) formats=(text json dot) ;;
     why) flags+=() formats=(text json) ;;
+    show) flags+=(--symbols) formats=(text json) ;;
     fix) flags+=(--dry-run --yes --packages --unsafe) formats=(text json) ;;
     undo) flags+=(--list --skip-changed) formats=(text json) ;;
-    edit) flags+=(-add_rpath -delete_rpath -rpath -change -id --sign) formats=(text json) ;;
+    edit) flags+=(-add_rpath -delete_rpath -rpath -change -id --sign --dry-run) formats=(text json) ;;
     hook) flags+=(--fix --strict) formats=(text json) ;;
     envs) flags+=() formats=(text json) ;;
     rules) flags+=() formats=(text json) ;;
@@ -57,6 +58,7 @@ _rpathfix() {
     --host) ;;
     --refused) ;;
     --ignore) _rpathfix_offer_rules ;;
+    --fail-on) ;;
     -j | --jobs) ;;
     --format) _rpathfix_offer_words "${formats[@]}" ;;
     --dlopen) ;;

@@ -8,7 +8,7 @@ function __rpathfix_rules
     rpathfix rules 2>/dev/null | string replace --filter --regex '^  (\S+) +' '$1\t'
 end
 
-set -l first 'not __fish_seen_subcommand_from check explain preview tree why fix undo edit hook envs rules'
+set -l first 'not __fish_seen_subcommand_from check explain preview tree why show fix undo edit hook envs rules'
 set -l after __fish_seen_subcommand_from
 
 complete -c rpathfix -n $first -a check -d "Say what will not load, and why"
@@ -19,10 +19,11 @@ complete -c rpathfix -n $first -a preview -d "Say what an install, update or rem
 complete -c rpathfix -n $first -a tree -d "Show each library that a file loads, and how it is found"
 complete -c rpathfix -n "$after tree" -l format -r -f -a dot
 complete -c rpathfix -n $first -a why -d "Say who owns a library, and who needs it"
+complete -c rpathfix -n $first -a show -d "Show one file's load commands, signature and symbols"
 complete -c rpathfix -n $first -a fix -d "Show a verified repair, ask, and apply it"
 complete -c rpathfix -n $first -a undo -d "Reverse a repair, finished or interrupted"
 complete -c rpathfix -n "$after undo" -f
-complete -c rpathfix -n $first -a edit -d "Change a file's load commands, with install_name_tool's flags"
+complete -c rpathfix -n $first -a edit -d "Change load commands, with install_name_tool's flags"
 complete -c rpathfix -n $first -a hook -d "Check files from a package's post-link script"
 complete -c rpathfix -n $first -a envs -d "List the conda, mamba and pixi environments"
 complete -c rpathfix -n "$after envs" -f
@@ -41,13 +42,15 @@ complete -c rpathfix -l host -r -d "Who calls dlopen (default: the environment's
 complete -c rpathfix -l no-host -d "Have a program with no rpaths open the modules"
 complete -c rpathfix -l refused -r -d "Take it that macOS has refused this file"
 complete -c rpathfix -l quick -d "Do not look for missing symbols or bad signatures"
-complete -c rpathfix -l ignore -r -f -a '(__rpathfix_rules)' -d "Neither report nor repair this rule"
+complete -c rpathfix -l ignore -r -f -a '(__rpathfix_rules)' -d "Neither report nor repair this rule; RULE:GLOB for some files"
+complete -c rpathfix -l fail-on -r -f -d "Exit 1 for an error (the default), or also for a warning"
 complete -c rpathfix -s j -l jobs -r -f -d "Threads to use (default: one for each core)"
 complete -c rpathfix -l format -r -f -a 'text json' -d "text or json; markdown for check and explain; dot for tree"
 complete -c rpathfix -s v -l verbose -d "Show more, such as system libraries"
 complete -c rpathfix -s h -l help -d "Show help"
 complete -c rpathfix -l version -d "Show the version"
 complete -c rpathfix -n "$after tree" -l dlopen -r -d "Have the host open this name, instead of FILE"
+complete -c rpathfix -n "$after show" -l symbols -d "Also list what it imports and exports"
 complete -c rpathfix -n "$after fix" -l dry-run -d "Show the plan and change nothing"
 complete -c rpathfix -n "$after fix" -s y -l yes -d "Do not ask; needed without a terminal"
 complete -c rpathfix -n "$after fix" -l packages -d "First have conda, mamba or micromamba carry out the best cure"
@@ -60,5 +63,6 @@ complete -c rpathfix -n "$after edit" -o rpath -r -f -d "Change an rpath"
 complete -c rpathfix -n "$after edit" -o change -r -f -d "Change a dependency's load path, if the file has it"
 complete -c rpathfix -n "$after edit" -o id -r -f -d "Change a library's install name"
 complete -c rpathfix -n "$after edit" -l sign -d "Sign ad hoc, which also follows any edit"
+complete -c rpathfix -n "$after edit" -l dry-run -d "Say which files would change, and change nothing"
 complete -c rpathfix -n "$after hook" -l fix -d "Make the safe repairs that change these files alone"
-complete -c rpathfix -n "$after hook" -l strict -d "Print errors and exit 1, for a recipe's tests"
+complete -c rpathfix -n "$after hook" -l strict -d "Print problems and exit 1 on an error, for a recipe's tests"

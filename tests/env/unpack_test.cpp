@@ -1,0 +1,104 @@
+#include "package/unpack.h"
+
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "base/limits.h"
+#include "rpathfix/error.h"
+#include "support/archive_writer.h"
+#include "support/linker.h"
+#include "support/run.h"
+
+namespace rpathfix::package {
+namespace {
+
+using test::Member;
+using test::Packing;
+using testing::HasSubstr;
+
+/// The paths of the files that are kept, or the error.
+std::string unpacked_from(const std::string& bytes, const std::string& name) {
+  try {
+    std::string paths;
+    const Unpacked archive = unpack(*memory_source(bytes), name, std::make_shared<fs::TemporaryFile>(), [] {});
+    for (const Unpacked::File& file : archive.files) paths += file.recorded.path + " ";
+    return paths;
+  } catch (const Error& error) {
+    return error.code() + ": " + error.what();
+  }
+}
+
+TEST(Unpack, KeepsOnlyListedLinksAndCode) {
+  const test::MemberList listed = {
+      {"bin/pen", test::link_program()}, {"bin/nib", "pen", Member::Type::link}, {"share/a", "a"}};
+  test::MemberList all = test::info_for(listed, {});
+  all.insert(all.end(), listed.begin(), listed.end());
+  all.push_back({"info/test/probe", test::link_program()});
+  EXPECT_EQ(unpacked_from(test::packed(all, Packing::tar_bz2), "p.tar.bz2"), "bin/pen bin/nib ");
+  all.erase(all.begin() + 4);
+  EXPECT_THAT(unpacked_from(test::packed(all, Packing::tar_bz2), "p.tar.bz2"),
+              HasSubstr("lists share/a, and does not hold"));
+}
+
+TEST(Unpack, RefusesAMemberThatWouldBeWrittenElsewhere) {
+  for (const test::MemberList& members :
+       std::vector<test::MemberList>{{{"../up", ""}},
+                                     {{"/etc/passwd", ""}},
+                                     {{"a/../../up", ""}},
+                                     {{"a", "/etc/passwd", Member::Type::hard_link}}}) {
+    EXPECT_THAT(unpacked_from(test::dot_conda(members), "p.conda"), HasSubstr("outside the package"));
+  }
+  EXPECT_THAT(unpacked_from(test::dot_conda({{"lib", "/etc", Member::Type::link}, {"LIB/passwd", ""}}), "p.conda"),
+              HasSubstr("through the link lib"));
+}
+
+TEST(Unpack, ACutOrAChangedByteIsNeverAnotherPackage) {
+  const test::MemberList files = {{"bin/pen", test::link_program()}};
+  const auto content_of = [](const std::string& bytes, const std::string& name) {
+    const Unpacked archive = unpack(*memory_source(bytes), name, std::make_shared<fs::TemporaryFile>(), [] {});
+    const auto program =
+        std::ranges::find_if(archive.files, [](const auto& file) { return file.content->size() > 4096; });
+    return program == archive.files.end() ? "" : program->content->read(0, program->content->size());
+  };
+  std::mt19937 random(15);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same cases each time
+  for (const auto& [name, bytes] : {std::pair{"p.conda", test::dot_conda(files)},
+                                    {"p.tar.bz2", test::tar_bz2(files)},
+                                    {"p-any.whl", test::wheel(files, {.subdir = "any"})}}) {
+    for (int round = 0; round < 100; ++round) {
+      const std::size_t at = round < 4 ? bytes.size() - 1 - round : random() % bytes.size();
+      EXPECT_THAT(unpacked_from(bytes.substr(0, at), name), HasSubstr("malformed: ")) << name << " cut at " << at;
+      std::string changed = bytes;
+      changed[at] ^= 0x10;
+      if (unpacked_from(changed, name).find("cannot check") != std::string::npos) continue;
+      EXPECT_TRUE(content_of(changed, name) == files.front().content) << name << " changed at " << at;
+    }
+  }
+}
+
+TEST(Unpack, RefusesAHugeMemberBeforeReadingIt) {
+  const std::string header = test::output_of({"python", "-c",
+                                              "import sys, tarfile; m = tarfile.TarInfo('big'); m.size = 9 << 30; "
+                                              "sys.stdout.buffer.write(m.tobuf() + bytes(1024))"});
+  EXPECT_THAT(unpacked_from(header, "p.tar.bz2"), HasSubstr("limit: "));
+}
+
+TEST(Unpack, RefusesTooManyMembers) {
+  const std::string many = test::packed(test::MemberList(limits::archive_members + 1, {"a", ""}), Packing::tar_zst);
+  EXPECT_THAT(unpacked_from(test::packed({{"pkg-p.tar.zst", many}}, Packing::zip_stored), "p.conda"),
+              HasSubstr("250000 members"));
+}
+
+TEST(Unpack, ReadsNamesInUtf8WhateverTheLocale) {
+  const std::string bytes = test::output_of({"python", "-c", R"(
+import io, sys, zipfile
+data = io.BytesIO()
+with zipfile.ZipFile(data, "w") as wheel:
+    for name in ("p/\u65e5\u672c.so", "p-1.dist-info/WHEEL"):
+        wheel.writestr(name, "")
+sys.stdout.buffer.write(data.getvalue()))"});
+  EXPECT_THAT(unpacked_from(bytes, "p-1-py3-none-any.whl"), HasSubstr("site-packages/p/日本.so"));
+}
+
+}  // namespace
+}  // namespace rpathfix::package

@@ -1,0 +1,11 @@
+fault:
+  - sound
+  - bad-signature
+  - damaged-file
+  - foreign-path
+  - leaked-path
+  - missing-rpath
+  - missing-symbol
+  - newer-macos
+  - undeclared-dependency
+  - wrong-architecture
