@@ -70,7 +70,7 @@ Unpacked conda_package_of(const Members& members) {
 std::string place_of_wheel_member(std::string_view member) {
   const std::vector<std::string_view> names = path::components(member);
   if (names.size() < 2 || !names[0].ends_with(".data")) return path::join("site-packages", member);
-  const std::string rest = text::join(std::span(names).subspan(2), "/");
+  std::string rest = text::join(std::span(names).subspan(2), "/");
   if (names[1] == "data") return rest;
   return path::join(names[1] == "scripts"   ? "python-scripts"
                     : names[1] == "headers" ? "include"
