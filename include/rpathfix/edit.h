@@ -18,6 +18,8 @@ class RPATHFIX_API Edit {
   static Edit change_rpath(std::string from, std::string to);      ///< -rpath
   static Edit change_load_path(std::string from, std::string to);  ///< -change
   static Edit change_install_name(std::string install_name);       ///< -id
+  /// Ours alone: a section that takes no room in the file gives no offset in it, as macOS 27 demands.
+  static Edit clear_zero_fill_offsets();
 
  private:
   friend struct detail::Access;

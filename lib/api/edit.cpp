@@ -51,6 +51,8 @@ Edit Edit::change_install_name(std::string install_name) {
   return api::edit_of(api::EditKind::change_install_name, "", std::move(install_name));
 }
 
+Edit Edit::clear_zero_fill_offsets() { return api::edit_of(api::EditKind::clear_zero_fill_offsets, "", ""); }
+
 std::vector<EditedFile> edit_files(const std::vector<std::string>& files, const std::vector<Edit>& edits,
                                    const EditOptions& edit_options, const Options& options) {
   const api::Session session({.sysroot = options.sysroot, .cwd = options.cwd});

@@ -14,6 +14,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cure/packaged_findings.h"
+#include "dyld/profile.h"
 #include "scan/users_mac.h"
 
 namespace rpathfix::api {
@@ -54,6 +55,11 @@ Report with_archives(const Session& session, const Report& report, const std::ve
   const std::vector<package::Unpacked> all = unpack_all(session, archives);
 
   ReportData data = detail::Access::data(report);
+  // A package is for other Macs than the one that checks it.
+  scan::Setup setup = session.machine().setup();
+  if (session.options().macos.empty()) setup.dyld.macos = std::max(setup.dyld.macos, dyld::Profile::newest());
+  if (data.diagnoses.empty()) data.macos = setup.dyld.macos.str();
+  const std::shared_ptr<const scan::Machine> machine = session.machine().with_setup(std::move(setup));
   std::vector<std::string> subjects;
   if (!data.diagnoses.empty()) subjects.push_back(data.subject);
   std::vector<std::string> without_code;
@@ -65,7 +71,7 @@ Report with_archives(const Session& session, const Report& report, const std::ve
       continue;
     }
     const std::vector<scan::ActivatedEnvPtr> envs =
-        scan::on_users_macs(session.machine(), env.get(), archive, package::required_among(all, archive));
+        scan::on_users_macs(*machine, env.get(), archive, package::required_among(all, archive));
     const cure::PackagedFindings judged = cure::packaged_findings(envs);
     add_packaged(data, *envs.front(), judged, archive.path);
     data.checked += judged.checked;

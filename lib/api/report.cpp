@@ -12,6 +12,7 @@
 #include "api/trace.h"
 #include "base/lists.h"
 #include "base/text.h"
+#include "dyld/profile.h"
 #include "explain/explanation.h"
 #include "journal/transaction.h"
 
@@ -80,6 +81,11 @@ Access::DataOf<Report> report_data(const Session& session, std::vector<Diagnosis
                               .sysroot = session.sysroot(),
                               .view = session.view(),
                               .target_flags = target_flags_of(session.options())};
+  if (const Version newest = dyld::Profile::newest(); session.machine().setup().dyld.macos.first() > newest.first()) {
+    data.notes.push_back(fmt::format(
+        "macOS {} is later than any that this rpathfix knows, and may refuse more. The rules of macOS {} were used.",
+        data.macos, newest.str()));
+  }
   for (const Diagnosis& diagnosis : diagnoses) {
     append(data.findings, findings_of(diagnosis, data.target_flags));
     append(data.notes, diagnose::notes_on(diagnosis));

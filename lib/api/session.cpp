@@ -58,7 +58,7 @@ Version target_macos(const std::string& given) {
   if (!version) fail(errc::bad_option, "'{}' is not a macOS version; give one such as 15.4", given);
   const Version oldest = dyld::Profile::releases().front();
   if (*version < oldest) fail(errc::bad_option, "macOS {} is not simulated; the oldest is {}", given, oldest.str());
-  return *version;
+  return version->as_macos();
 }
 
 std::string checked_arch(const std::string& given) {
@@ -87,6 +87,7 @@ scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
   setup.dyld.cwd = working_directory(options);
   setup.dyld.check_symbols = setup.dyld.check_signatures = !options.quick;
   setup.dyld.ask_this_mac = options.sysroot.empty() && dyld::running_macos() == setup.dyld.macos;
+  if (options.sysroot.empty()) setup.dyld.only_arch = dyld::only_runnable_arch();
   if (options.sysroot.empty()) setup.inherited = process_variables();
   setup.given.insert(options.variables.begin(), options.variables.end());
   setup.jobs = setup.dyld.hashing_jobs = options.jobs;

@@ -152,6 +152,12 @@ const char* outcome_name(dyld::Outcome value) {
       return "damaged";
     case dyld::Outcome::duplicate_rpath:
       return "duplicate-rpath";
+    case dyld::Outcome::zero_fill_offset:
+      return "zero-fill-offset";
+    case dyld::Outcome::misaligned_strings:
+      return "misaligned-strings";
+    case dyld::Outcome::quarantined:
+      return "quarantined";
     case dyld::Outcome::wrong_architecture:
       return "wrong-architecture";
     case dyld::Outcome::wrong_platform:

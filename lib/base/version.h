@@ -22,6 +22,9 @@ struct Version {
   constexpr std::uint32_t second() const { return packed >> 8 & 0xFF; }
   constexpr std::uint32_t third() const { return packed & 0xFF; }
 
+  /// macOS 26 tells programs from older SDKs that it is 16.
+  constexpr Version as_macos() const { return first() == 16 ? of(26, second(), third()) : *this; }
+
   /// "14.2", with the third number only when it is not zero.
   std::string str() const;
   /// Always three numbers, as otool prints a library's version.

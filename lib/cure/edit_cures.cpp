@@ -82,6 +82,12 @@ void mend_file(CureList& cures) {
     cures.add({"sign it again, if you trust its content", {cures.edit_command({"--sign"}, file)}});
     return;
   }
+  if (finding.evidence.outcome == dyld::Outcome::zero_fill_offset) {
+    Words command = cures.edit_command({"--clear-zero-fill"}, file);
+    command.insert(command.end(), finding.paths.begin() + 1, finding.paths.end());
+    cures.add({"clear the offset, which nothing uses (an edit, which cannot be undone)", {std::move(command)}});
+    return;
+  }
   // One -delete_rpath takes the first copy from every slice, so it is right only if they all agree.
   const std::vector<macho::Slice>& slices = cures.env().machine().file(file)->image().slices;
   const auto is_alike = [&](const macho::Slice& slice) { return slice.rpaths == slices.front().rpaths; };
@@ -98,9 +104,10 @@ void mend_file(CureList& cures) {
 
 void add_edit_cures(CureList& cures) {
   const std::optional<dyld::Outcome> outcome = cures.chief().evidence.outcome;
-  if (outcome == dyld::Outcome::bad_signature || outcome == dyld::Outcome::duplicate_rpath) {
+  if (dyld::is_mendable(outcome)) {
     mend_file(cures);
-  } else if (cures.chief().rule->beyond_repair.empty()) {
+  } else if (cures.chief().rule->beyond_repair.empty() && outcome != dyld::Outcome::quarantined &&
+             !cures.chief().faults.empty()) {
     lead_to_library(cures);
   }
 }

@@ -33,6 +33,7 @@ struct Evidence {
   std::string active_prefix = {};            ///< The user's environment, when the error came from another.
   std::optional<Version> built_for = {};     ///< A later macOS than the target.
   std::optional<Version> refused_from = {};  ///< The first macOS that will refuse a file which loads today.
+  std::string reason = {};                   ///< In the words of that macOS.
   Runtime duplicated = Runtime::none;
   std::string module_python = {};  ///< The version of python that a module is for, which is not the environment's.
   bool venv_is_cut_off = false;    ///< From the python that it was made with.

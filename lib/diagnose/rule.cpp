@@ -14,6 +14,7 @@ namespace rules {
 namespace bad_signature         { extern const Rule rule; }
 namespace bare_install_name     { extern const Rule rule; }
 namespace broken_venv           { extern const Rule rule; }
+namespace cannot_run            { extern const Rule rule; }
 namespace damaged_file          { extern const Rule rule; }
 namespace dangling_link         { extern const Rule rule; }
 namespace duplicate_rpath       { extern const Rule rule; }
@@ -63,6 +64,7 @@ std::span<const Rule* const> all_rules() {
       &rules::other_version::rule,
       &rules::missing_library::rule,
       // These claim nothing.
+      &rules::cannot_run::rule,
       &rules::duplicate_runtime::rule,
       &rules::other_python::rule,
       &rules::overwritten_package::rule,

@@ -91,6 +91,8 @@ class Binder {
       const bool lazy = binds_lazily_ && import->stream == Import::Stream::lazy_bind;
       // A later dlopen may still supply a flat lazy symbol.
       if (lazy && import->ordinal == ordinal::flat_lookup) continue;
+      const bool is_two_level = import->ordinal > ordinal::flat_lookup;
+      if (is_two_level && !lazy && image.overrides_cache && config_.profile.excuses_imports_of_overrides()) continue;
       if (std::ranges::count(lacking, import) == 0 && binds(index, *import)) continue;
       if (!reported.emplace(import->name, import->ordinal).second) continue;
       Failure failure{.kind = Failure::Kind::symbol,

@@ -65,10 +65,9 @@ class Lister {
 
   /// Whether there are any depends on the requester's SDK, and for dlopen on the form of the name.
   bool in_fallback_folders() const {
-    if (request_.is_dlopen() && !is_leaf_name(load_path_) && !name_.is_framework &&
-        !profile_.dlopen_path_has_library_fallbacks()) {
-      return false;
-    }
+    const bool only_suffixed = request_.is_dlopen() && !is_leaf_name(load_path_) && !name_.is_framework &&
+                               !profile_.dlopen_path_has_library_fallbacks();
+    if (only_suffixed && !profile_.dlopen_path_has_suffixed_fallbacks()) return false;
     const bool obeys_variable =
         !request_.is_dlopen() || is_leaf_name(request_.load_path) || profile_.dlopen_path_obeys_fallback_variables();
     const Elements* folders = &overrides_.fallbacks.of(name_.is_framework);
@@ -79,7 +78,7 @@ class Lister {
     }
     return std::ranges::any_of(*folders, [&](const Element& folder) {
       const Candidate fallback = Candidate::from(folder, name_.in(folder));
-      return fallback.path != load_path_ && try_variant(fallback);
+      return fallback.path != load_path_ && (only_suffixed ? try_suffixes(fallback) : try_variant(fallback));
     });
   }
 

@@ -1,6 +1,7 @@
 #include "dyld/code_signing.h"
 
 #include "dyld/platform.h"
+#include "dyld/quarantine.h"
 #include "macho/linkedit.h"
 
 namespace rpathfix::dyld {
@@ -44,6 +45,9 @@ std::string invalid_signature_text(const Profile& profile, const Found& found, c
 }
 
 Objection refused_signature(const Config& config, const Found& found, const macho::Slice& slice) {
+  if (is_blocked_by_gatekeeper(config.disk, found.real_path, found.file, slice)) {
+    return Rejection{Outcome::quarantined, not_valid_here(config.profile, found, slice, quarantine_refusal)};
+  }
   const std::optional<std::string>& team = config.permissions.required_team;
   if (!config.enforces_signatures() && !(team && config.settings.check_signatures)) return std::nullopt;
   if (!team && config.settings.signed_by_client.contains(found.real_path)) return std::nullopt;

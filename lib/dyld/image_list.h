@@ -28,6 +28,7 @@ struct LoadedImage {
   const macho::Slice* slice = nullptr;  ///< Null in the shared cache.
   std::string opened_as;                ///< The path that led to it, which macOS 11 goes on using.
   std::vector<Edge> edges;              ///< By ordinal. They stop short where loading did.
+  bool overrides_cache = false;         ///< It is on the disk, and was taken in place of a library in the shared cache.
 };
 
 /// A process's images in load order. After a dlopen it begins with the host's, which it shares and never copies.

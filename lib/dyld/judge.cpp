@@ -6,6 +6,7 @@
 #include "dyld/code_signing.h"
 #include "dyld/fat_table.h"
 #include "dyld/platform.h"
+#include "dyld/quarantine.h"
 #include "dyld/slice_choice.h"
 #include "dyld/validation.h"
 #include "macho/linkedit.h"
@@ -36,7 +37,8 @@ bool suits_platform(const Config& config, const macho::Slice& slice) {
 /// Keeps the slice if the objection leaves its load commands worth following.
 Judgement concluded(const macho::Slice& slice, Objection objection) {
   const bool usable = !objection || objection->outcome == Outcome::bad_signature ||
-                      (objection->outcome == Outcome::duplicate_rpath && !slice.layout.damage);
+                      objection->outcome == Outcome::quarantined ||
+                      (is_mendable(objection->outcome) && !slice.layout.damage);
   return {usable ? &slice : nullptr, std::move(objection)};
 }
 
@@ -181,11 +183,12 @@ Judgement judge_library(const Config& config, const Found& found) {
                    config.settings.reported.objection_to(found.real_path, found.file, *judgement.slice));
 }
 
-Judgement judge_program(const Settings& settings, const ImageFile& file, const std::string& real_path) {
+Judgement judge_program(const fs::Disk& disk, const Settings& settings, const ImageFile& file,
+                        const std::string& real_path) {
   const macho::Image& image = file.image();
   if (file.error() != 0) return refused({Outcome::unreadable, "Permission denied"});
   if (!image.is_macho()) return refused({Outcome::not_macho, "Exec format error"});
-  const macho::Slice* slice = choose_slice(image, settings.arch);
+  const macho::Slice* slice = choose_program_slice(image, settings.arch, settings.only_arch);
   if (image.damage && slice == nullptr) return refused(damaged("Malformed Mach-o file"));
   if (slice == nullptr) return refused({Outcome::wrong_architecture, "Bad CPU type in executable"});
   if (slice->layout.damage) return refused(damaged("Malformed Mach-o file"));
@@ -194,6 +197,9 @@ Judgement judge_program(const Settings& settings, const ImageFile& file, const s
   const Profile profile(settings.macos);
   if (const std::uint32_t id = platform_of(*slice).id; id != platform_macos && id != platform_catalyst) {
     return refused(rejected(Outcome::wrong_platform, "built for {}", profile.platform_name(id)));
+  }
+  if (is_blocked_by_gatekeeper(disk, real_path, file, *slice)) {
+    return concluded(*slice, Rejection{Outcome::quarantined, "Gatekeeper does not let it start"});
   }
   Objection objection =
       profile.validates_program() ? validate_header(*slice, slice->layout.size, profile) : std::nullopt;

@@ -27,7 +27,8 @@ struct Found {
 Judgement judge_library(const Config& config, const Found& found);
 
 /// What the kernel, and from macOS 26 dyld, make of a program. Its signature is a matter for fatal_signature().
-Judgement judge_program(const Settings& settings, const ImageFile& file, const std::string& real_path);
+Judgement judge_program(const fs::Disk& disk, const Settings& settings, const ImageFile& file,
+                        const std::string& real_path);
 
 /// The number that one of this machine's errors has on a Mac.
 int mac_errno(int error);

@@ -85,8 +85,9 @@ class OldLister {
   bool through_rpaths(std::string_view tail) const {
     for (const LoadChain* chain = request_.rpaths; chain != nullptr; chain = chain->previous) {
       for (const std::string& rpath : images_[chain->image].slice->rpaths) {
-        const std::optional<std::string> folder = folder_of(rpath, chain->image);
-        if (folder && with_suffixes({below_rpath(*folder, tail), Origin::rpath, rpath, chain->image})) return true;
+        for (const std::string& folder : folders_of(rpath, chain->image)) {
+          if (with_suffixes({below_rpath(folder, tail), Origin::rpath, rpath, chain->image})) return true;
+        }
       }
     }
     const SearchName name = search_name(tail, overrides_.suffixes);
@@ -94,6 +95,19 @@ class OldLister {
   }
 
   /// See dyld-852.2 ImageLoaderMachO.cpp, getRPaths.
+  std::vector<std::string> folders_of(const std::string& rpath, ImageIndex owner) const {
+    std::vector<std::string> folders;
+    if (path::is_absolute(rpath) && !overrides_.roots.empty()) {
+      for (const Element& root : overrides_.roots) {
+        if (config_.resolve(root.text + rpath)) folders.push_back(root.text + rpath);
+      }
+      folders.push_back(rpath);
+    } else if (std::optional<std::string> folder = folder_of(rpath, owner)) {
+      folders.push_back(std::move(*folder));
+    }
+    return folders;
+  }
+
   std::optional<std::string> folder_of(const std::string& rpath, ImageIndex owner) const {
     const bool allowed = config_.permissions.at_paths;
     if (const auto rest = after_prefix(rpath, at_loader_path)) {

@@ -24,8 +24,8 @@ std::vector<std::string> embedded_elements(const Config& config, const std::stri
     if (element.starts_with('@') && !config.permissions.at_paths) continue;
     if (element.starts_with("@executable_path/") || element.starts_with("@loader_path/")) {
       elements.push_back(std::string(folder).append(element.substr(element.find('/'))));
-    } else if (expands && !config.profile.has_old_loader()) {
-      elements = {program};  // A slip in dyld-940 DyldProcessConfig.cpp, addEnvVar, which dyld-1323.3 still has.
+    } else if (expands && config.profile.loses_embedded_elements()) {
+      elements = {program};  // A slip in dyld-940 DyldProcessConfig.cpp, addEnvVar.
     } else {
       elements.emplace_back(element);
     }
@@ -79,27 +79,32 @@ const macho::Slice* dylib_at(const Config& config, const std::string& path) {
   const fs::Resolved& real = config.resolve(path);
   if (!real.is_file()) return nullptr;
   const macho::Image& image = config.store.get(config.disk, real.path).image();
-  const macho::Slice* slice = choose_library_slice(image, config.arch, config.profile);
+  // dyld does not look at the architecture of a thin file here.
+  const macho::Slice* slice = image.format == macho::Format::thin
+                                  ? &image.slices.front()
+                                  : choose_library_slice(image, config.arch, config.profile);
   const bool usable =
       slice != nullptr && slice->layout.file_type == macho::FileType::dylib && platform_of(*slice).id == platform_macos;
   return usable ? slice : nullptr;
 }
 
-/// Whether the library beats the one that its install name leads to, if there is any.
-bool is_newer_than_installed(const Config& config, const macho::Slice& library) {
-  const std::string& name = library.install_name;
-  if (const macho::Slice* installed = dylib_at(config, name)) {
-    return library.current_version > installed->current_version;
-  }
-  if (!config.cache.find(name) && !config.cache.might_have(name)) return true;
-  const SystemLibrary* known = find_system_library(name);
-  return known != nullptr && known->current_version && library.current_version > *known->current_version;
-}
-
+/// See dyld-1042.1 DyldProcessConfig.cpp, checkVersionedPath.
 void offer_version(const Config& config, Element file, Overrides& overrides) {
   const macho::Slice* library = dylib_at(config, file.text);
-  if (library == nullptr || !is_newer_than_installed(config, *library)) return;
-  const auto [rival, is_first] = overrides.newer_versions.try_emplace(library->install_name, file);
+  if (library == nullptr) return;
+  const std::string& name = library->install_name;
+  const macho::Slice* installed = dylib_at(config, name);
+  if (installed == nullptr && !config.cache.find(name) && !config.cache.might_have(name)) {
+    // With nothing to compare with, the first stands in. macOS 11 comes to these folders last instead.
+    if (!config.profile.has_old_loader()) overrides.newer_versions.try_emplace(name, std::move(file));
+    return;
+  }
+  const SystemLibrary* known = find_system_library(name);
+  const std::optional<Version> to_beat = installed != nullptr ? installed->current_version
+                                         : known != nullptr   ? known->current_version
+                                                              : std::nullopt;
+  if (!to_beat || library->current_version <= *to_beat) return;
+  const auto [rival, is_first] = overrides.newer_versions.try_emplace(name, file);
   if (!is_first && library->current_version > dylib_at(config, rival->second.text)->current_version) {
     rival->second = std::move(file);
   }
@@ -111,6 +116,7 @@ void find_newer_versions(const Config& config, Overrides& overrides) {
   for (const bool framework : {false, true}) {
     for (const Element& folder : overrides.versioned.of(framework)) {
       for (const fs::Entry& entry : config.disk.list(config.resolve(folder.text).path)) {
+        if (entry.type != (framework ? fs::FileType::folder : fs::FileType::regular)) continue;
         std::string file = fmt::format("{}/{}", folder.text, entry.name);
         if (framework && !entry.name.ends_with(extension)) continue;
         if (framework) file += '/' + entry.name.substr(0, entry.name.size() - extension.size());

@@ -16,6 +16,10 @@ std::uint32_t epoch_of(Version sdk) {
   return next_spring ? 2 * (year + 1) : (2 * year) + 1;
 }
 
+Version sdk_of(const macho::Platform& platform) {
+  return platform.from_version_min && platform.sdk == Version{} ? platform.minos : platform.sdk;
+}
+
 }  // namespace
 
 macho::Platform platform_of(const macho::Slice& slice) {
@@ -23,10 +27,19 @@ macho::Platform platform_of(const macho::Slice& slice) {
     const Version oldest = slice.arch.starts_with("arm64") ? Version::of(11) : Version::of(10, 5);
     return {.id = platform_macos, .minos = oldest, .sdk = oldest};
   }
-  const auto for_macos = std::ranges::find(slice.platforms, platform_macos, &macho::Platform::id);
-  macho::Platform platform = for_macos == slice.platforms.end() ? slice.platforms.back() : *for_macos;
-  if (platform.from_version_min && platform.sdk == Version{}) platform.sdk = platform.minos;
+  macho::Platform platform = slice.platforms.back();
+  for (const macho::Platform& one : slice.platforms) {
+    if (one.id == platform_macos) platform = one;
+  }
+  platform.sdk = sdk_of(platform);
   return platform;
+}
+
+bool has_any_sdk_from(const macho::Slice& slice, std::uint32_t macos) {
+  constexpr std::uint32_t ios_is_ahead_by = 3;
+  return std::ranges::any_of(slice.platforms, [&](const macho::Platform& platform) {
+    return sdk_of(platform).first() >= macos + (platform.id == platform_macos ? 0 : ios_is_ahead_by);
+  });
 }
 
 bool has_sdk_from(const macho::Slice& slice, Version sdk) { return epoch_of(platform_of(slice).sdk) >= epoch_of(sdk); }

@@ -49,7 +49,8 @@ Process Process::launch(const fs::Disk& disk, const ImageStore& store, const Set
                         const std::string& program) {
   const fs::Resolved& real = disk.resolve(program);
   const ImageFile* file = real.is_file() ? &store.get(disk, real.path) : nullptr;
-  const Judgement judgement = file != nullptr ? judge_program(settings, *file, real.path) : unreachable_program(real);
+  const Judgement judgement =
+      file != nullptr ? judge_program(disk, settings, *file, real.path) : unreachable_program(real);
   std::optional<LoadedImage> image;
   if (judgement.slice != nullptr && (!judgement.objection || settings.keep_going)) {
     image = LoadedImage{real.path, file, judgement.slice, program};

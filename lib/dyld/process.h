@@ -17,6 +17,8 @@ namespace rpathfix::dyld {
 struct Settings {
   Version macos;
   std::string arch;  ///< Empty: the program's own, and arm64 if it has several.
+  /// The one architecture that the Mac can run, if it is an Intel one or lacks Rosetta. A universal program takes it.
+  std::string only_arch;
   Variables variables;
   std::string cwd = "/";
   bool check_symbols = true;

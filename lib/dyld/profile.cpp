@@ -13,8 +13,9 @@ namespace rpathfix::dyld {
 namespace {
 
 constexpr std::array changing_releases = {
-    Version::of(11), Version::of(12),    Version::of(12, 3), Version::of(12, 5), Version::of(13), Version::of(13, 3),
-    Version::of(14), Version::of(14, 4), Version::of(15),    Version::of(15, 4), Version::of(26),
+    Version::of(11),    Version::of(12),    Version::of(12, 3), Version::of(12, 5), Version::of(13),
+    Version::of(13, 3), Version::of(14),    Version::of(14, 4), Version::of(15),    Version::of(15, 4),
+    Version::of(26),    Version::of(26, 4), Version::of(27),
 };
 
 /// The oldest SDK to which a check applies. See dyld-1284.13 and dyld-1323.3 Policy.cpp.
@@ -46,6 +47,8 @@ Threshold threshold_of(Check check) {
       return always(Version::of(11));
     case Check::segment_order:
       return {Version::of(10, 15), Version::of(10, 15), sdk_26};
+    case Check::string_alignment:  // No source has been seen. Reports show SDK 27, and many older files are like that.
+      return always(Version::of(27));
     case Check::unique_segment_names:
       break;
   }
@@ -65,22 +68,26 @@ bool Profile::tries_disk_and_cryptex_first(std::string_view load_path) const {
 }
 
 bool Profile::has_default_fallbacks(const macho::Slice* requester) const {
-  return !from(13) || (requester != nullptr && platform_of(*requester).sdk < Version::of(14));
+  return !from(13) || (requester != nullptr && !has_any_sdk_from(*requester, 14));
 }
 
 bool Profile::retries_above_versions(const macho::Slice& requester) const {
-  return platform_of(requester).sdk < Version::of(from(13) ? 13 : 12);
+  return !has_any_sdk_from(requester, from(13) ? 13 : 12);
 }
 
 bool Profile::enforces(Check check, const macho::Slice& slice) const {
+  if (check == Check::string_alignment && !from(27)) return false;
   const Threshold threshold = threshold_of(check);
-  if (!from(16)) return threshold.on_15 && has_sdk_from(slice, *threshold.on_15);
+  if (!from(26)) return threshold.on_15 && has_sdk_from(slice, *threshold.on_15);
   return has_sdk_from(slice, is_program_slice(slice) ? threshold.program_on_26 : threshold.library_on_26);
 }
 
+bool Profile::validates(const macho::Slice& slice) const {
+  return is_program_slice(slice) ? validates_program() : validates_libraries();
+}
+
 bool Profile::refuses_duplicate_rpaths(const macho::Slice& slice) const {
-  const bool validated = is_program_slice(slice) ? validates_program() : validates_libraries();
-  return validated && enforces(Check::unique_rpaths, slice) && first_duplicate_rpath(slice).has_value();
+  return validates(slice) && enforces(Check::unique_rpaths, slice) && first_duplicate_rpath(slice).has_value();
 }
 
 bool Profile::enforces_compatibility_version(const macho::Slice& library) const {
@@ -104,7 +111,7 @@ std::string Profile::printed_path(std::string_view path) const {
 std::string Profile::needed_architectures(std::string_view arch) const {
   if (arch == "x86_64h" && from(13)) return "x86_64h' or 'x86_64";
   if (arch != "arm64") return std::string(arch);
-  if (from(16)) return "arm64e' or 'arm64e.v1' or 'arm64' or 'arm64";
+  if (from(26)) return "arm64e' or 'arm64e.v1' or 'arm64' or 'arm64";
   if (from(14, 4)) return "arm64e' or 'arm64";
   return from(13) ? "arm64" : "arm64e";
 }
@@ -116,6 +123,7 @@ std::string Profile::platform_name(std::uint32_t id) const {
   const std::size_t known = from(15) ? names.size() : names.size() - 2;
   std::string name(names[id < known ? id : 0]);
   if (!from(15, 4)) return name;
+  if (id > last_known_platform) return "future";
   if (id == platform_catalyst) return "macCatalyst";
   return name.ends_with("-sim") ? name + "ulator" : name;
 }

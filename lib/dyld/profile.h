@@ -30,14 +30,16 @@ enum class Check : std::uint8_t {
   sections_in_segment,
   unique_segment_names,
   segment_order,
+  string_alignment,
 };
 
 /// How one release of macOS loads libraries. Every difference between releases is a question asked here. The names
 /// in parentheses are those of the rules in docs/dyld.md.
 class Profile {
  public:
-  explicit Profile(Version macos) : macos_(macos) {}
+  explicit Profile(Version macos) : macos_(macos.as_macos()) {}
 
+  /// The last release whose rules are known. A later one is given the same.
   static Version newest();
   /// The releases at which behaviour changes, ascending.
   static std::span<const Version> releases();
@@ -56,6 +58,8 @@ class Profile {
   bool has_default_fallbacks(const macho::Slice* requester) const;
   /// Whether a library that is given to dlopen with a folder is looked for in the fallback folders.
   bool dlopen_path_has_library_fallbacks() const { return !from(12, 3); }
+  /// Whether it is still looked for there with each DYLD_IMAGE_SUFFIX.
+  bool dlopen_path_has_suffixed_fallbacks() const { return !from(13); }
   /// Whether DYLD_FALLBACK_* applies to a name that is given to dlopen with a folder.
   bool dlopen_path_obeys_fallback_variables() const { return from(13); }
   /// Whether a relative name given to dlopen is looked for in /usr/lib right after the rpaths.
@@ -65,7 +69,9 @@ class Profile {
   /// Whether a leaf name given to dlopen is tried again as a real path.
   bool retries_dlopen_leaf() const { return !from(13); }
   /// Whether LC_DYLD_ENVIRONMENT needs a permission of its own.
-  bool guards_embedded_variables() const { return from(13) || has_old_loader(); }
+  bool guards_embedded_variables() const { return from(12, 5) || has_old_loader(); }
+  /// Whether, in a value of it that has an @, a plain element takes the place of all before it.
+  bool loses_embedded_elements() const { return from(12) && !from(26, 4); }
   /// Whether LC_DYLD_ENVIRONMENT may set only the variables whose names end in _PATH.
   bool embeds_only_path_variables() const { return !from(14, 4); }
   /// Whether a program that ignores variables still obeys the versioned folders that it embeds.
@@ -84,16 +90,21 @@ class Profile {
   /// Whether an arm64 process takes an arm64e slice that is not Apple's.
   bool arm64_takes_arm64e() const { return !from(13) || from(14, 4); }
   /// Whether a faulty fat table is reported alone, and overlapping or repeated slices are faults.
-  bool validates_fat_table() const { return from(16); }
+  bool validates_fat_table() const { return from(26); }
   /// Whether the header of each library is validated.
   bool validates_libraries() const { return from(15, 4); }
-  bool validates_program() const { return from(16); }
+  bool validates_program() const { return from(26); }
+  bool validates(const macho::Slice& slice) const;
+  /// Whether it refuses a zero-fill section that has a file offset. That is in public reports, and not in the source.
+  bool validates_zero_fill() const { return from(27); }
   /// Whether validation applies this check to this slice.
   bool enforces(Check check, const macho::Slice& slice) const;
   /// Whether this macOS rejects the slice because it has the same LC_RPATH twice.
   bool refuses_duplicate_rpaths(const macho::Slice& slice) const;
   /// Whether a library is refused for a compatibility version below that of the load command.
   bool enforces_compatibility_version(const macho::Slice& library) const;
+  /// Whether a library that overrides one in the shared cache may lack what it imports.
+  bool excuses_imports_of_overrides() const { return from(15); }
 
   // What it says.
 
@@ -117,10 +128,9 @@ class Profile {
   /// Whether a missing weak definition is reported with its importer.
   bool names_weak_importer() const { return from(15); }
   /// Whether several failures are run together; if not, the last replaces the others.
-  bool joins_failures() const { return !from(16); }
+  bool joins_failures() const { return !from(26); }
 
  private:
-  /// macOS 26 also calls itself 16, so its questions start there.
   bool from(std::uint32_t first, std::uint32_t second = 0) const { return macos_ >= Version::of(first, second); }
 
   Version macos_;

@@ -18,6 +18,7 @@ Objection Reported::objection_to(const std::string& real_path, const ImageFile& 
 }
 
 Objection mendable_fault(const ImageFile& file, const macho::Slice& slice) {
+  if (Objection fault = zero_fill_fault(slice)) return fault;
   if (const std::optional<std::string> rpath = first_duplicate_rpath(slice)) {
     return rejected(Outcome::duplicate_rpath, "duplicate LC_RPATH '{}'", *rpath);
   }

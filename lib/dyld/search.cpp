@@ -187,6 +187,7 @@ class Searcher {
     Judgement judgement =
         judge_library(config_, {file, candidate.path, real_path, !request_.is_dlopen(), request_.as_dlopen});
     LoadedImage image{real_path, &file, judgement.slice, candidate.path};
+    image.overrides_cache = config_.cache.find(load_path_) || config_.cache.find(candidate.path);
     if (judgement.objection) {
       if (judgement.slice != nullptr && !near_miss_) near_miss_ = std::move(image);
       return refuse(candidate, std::move(*judgement.objection), real_path);

@@ -23,6 +23,11 @@ const macho::Slice* choose_slice(const macho::Image& image, std::string_view arc
   return best_slice(image, {arch});
 }
 
+const macho::Slice* choose_program_slice(const macho::Image& image, std::string_view arch, std::string_view only_arch) {
+  const macho::Slice* preferred = arch.empty() ? choose_slice(image, only_arch) : nullptr;
+  return preferred != nullptr ? preferred : choose_slice(image, arch);
+}
+
 const macho::Slice* choose_library_slice(const macho::Image& image, std::string_view arch, const Profile& profile) {
   if (arch != "arm64") return choose_slice(image, arch);
   return profile.arm64_takes_arm64e() ? best_slice(image, {"arm64e", "arm64"}) : best_slice(image, {"arm64"});

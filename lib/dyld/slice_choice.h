@@ -12,6 +12,9 @@ namespace rpathfix::dyld {
 /// program: arm64, else x86_64.
 const macho::Slice* choose_slice(const macho::Image& image, std::string_view arch);
 
+/// The same, but with no architecture it prefers `only_arch`, which is as in Settings.
+const macho::Slice* choose_program_slice(const macho::Image& image, std::string_view arch, std::string_view only_arch);
+
 /// The slice of a library that dyld takes on one release, where arm64e comes before arm64.
 const macho::Slice* choose_library_slice(const macho::Image& image, std::string_view arch, const Profile& profile);
 

@@ -28,7 +28,9 @@ enum class Outcome : std::uint8_t {
   unreadable,          ///< It cannot be opened.
   not_macho,           ///< Empty, or of another format.
   damaged,             ///< Cut off, or its header fails validation.
-  duplicate_rpath,     ///< The one failure of validation that a repair can mend.
+  duplicate_rpath,     ///< It has one LC_RPATH twice.
+  zero_fill_offset,    ///< A section that takes no room in the file gives an offset in it (macOS 27).
+  misaligned_strings,  ///< The string table is at an offset that 8 does not divide (macOS 27).
   wrong_architecture,  ///< No slice fits the process.
   wrong_platform,      ///< Built for iOS or the like.
   wrong_file_type,     ///< Such as a bundle named as a dependency.
@@ -36,8 +38,15 @@ enum class Outcome : std::uint8_t {
   bad_signature,       ///< The kernel would refuse its signature, or its lack of one.
   old_library,         ///< Its compatibility version is too low (macOS 11).
   policy,              ///< A hardened or restricted program may not load it.
+  quarantined,         ///< It was downloaded, and cannot have been notarised.
   reported,            ///< A real dyld refused it, for a reason that is not simulated.
 };
+
+/// Whether an edit of the file itself can end the refusal.
+inline bool is_mendable(std::optional<Outcome> outcome) {
+  return outcome == Outcome::bad_signature || outcome == Outcome::duplicate_rpath ||
+         outcome == Outcome::zero_fill_offset;
+}
 
 struct Attempt {
   std::string path;  ///< As dyld would print it.
@@ -71,8 +80,8 @@ struct Search {
   /// In order, with repeats. If the search succeeded, the last is the one that did, and only the first 256 of the
   /// others are kept.
   std::vector<Attempt> attempts;
-  /// With `keep_going`, a failed search has one too if it refused a file only for its signature, a duplicate rpath or
-  /// its compatibility version.
+  /// With `keep_going`, a failed search has one too if it refused a file only for what is_mendable(), its
+  /// quarantine or its compatibility version.
   std::optional<ImageIndex> target;
   Remark remark = Remark::none;
 };

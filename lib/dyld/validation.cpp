@@ -7,8 +7,10 @@
 #include <span>
 #include <unordered_set>
 
+#include "dyld/command_sizes.h"
 #include "dyld/platform.h"
 #include "macho/format.h"
+#include "macho/linkedit.h"
 
 namespace rpathfix::dyld {
 namespace {
@@ -40,13 +42,14 @@ bool ranges_overlap(std::uint64_t a, std::uint64_t a_size, std::uint64_t b, std:
 
 class Validator {
  public:
-  Validator(const macho::Slice& slice, std::uint64_t file_size, const Profile& profile)
-      : slice_(slice), layout_(slice.layout), file_size_(file_size), profile_(profile) {}
+  Validator(const macho::Slice& slice, std::uint64_t file_size, const Profile& profile, bool with_rpaths = true)
+      : slice_(slice), layout_(slice.layout), file_size_(file_size), profile_(profile), with_rpaths_(with_rpaths) {}
 
   Objection run() const {
-    for (const auto check : {&Validator::commands, &Validator::uuid, &Validator::install_name, &Validator::dependencies,
-                             &Validator::rpaths, &Validator::each_segment, &Validator::text, &Validator::overlaps,
-                             &Validator::order, &Validator::entry_point}) {
+    for (const auto check : {&Validator::commands, &Validator::platforms, &Validator::uuid, &Validator::install_name,
+                             &Validator::dependencies, &Validator::rpaths, &Validator::each_segment, &Validator::text,
+                             &Validator::overlaps, &Validator::order, &Validator::entry_point, &Validator::zero_fill,
+                             &Validator::string_table}) {
       if (Objection objection = (this->*check)()) return objection;
     }
     return std::nullopt;
@@ -64,8 +67,34 @@ class Validator {
       if (const std::uint32_t cmd = layout_.commands[i].cmd; is_unknown_required_command(cmd, profile_)) {
         return rejected(Outcome::too_new, "load command #{} unknown required load command 0x{:08X}", i + 1, cmd);
       }
+      if (const std::string complaint = size_complaint(layout_, layout_.commands[i]); !complaint.empty()) {
+        return damaged("load command #{} {}", i + 1, complaint);
+      }
     }
     return std::nullopt;
+  }
+
+  /// Only macOS and Catalyst may share a slice.
+  Objection platforms() const {
+    const auto may_share = [](std::uint32_t id) { return id == platform_macos || id == platform_catalyst; };
+    bool is_shared = false;
+    for (const macho::Platform& platform : slice_.platforms) {
+      if (platform.id == 0 || platform.id > last_known_platform) return damaged("unknown platform");
+      const std::uint32_t first = slice_.platforms.front().id;
+      if (platform.id == first) continue;
+      if (!may_share(first) || !may_share(platform.id)) {
+        return rejected(Outcome::wrong_platform, "incompatible platforms: {} - {}",
+                        is_shared ? "zippered(macOS/Catalyst)" : profile_.platform_name(first),
+                        profile_.platform_name(platform.id));
+      }
+      is_shared = true;
+    }
+    return std::nullopt;
+  }
+
+  bool has_split_info() const {
+    const auto found = std::ranges::find(layout_.commands, lc_split_info, &macho::Command::cmd);
+    return found != layout_.commands.end() && fields_of(layout_, *found).at(12).u32() != 0;
   }
 
   Objection uuid() const {
@@ -98,7 +127,7 @@ class Validator {
 
   Objection rpaths() const {
     const std::optional<std::string> twice =
-        enforces(Check::unique_rpaths) ? first_duplicate_rpath(slice_) : std::nullopt;
+        with_rpaths_ && enforces(Check::unique_rpaths) ? first_duplicate_rpath(slice_) : std::nullopt;
     if (twice) return rejected(Outcome::duplicate_rpath, "duplicate LC_RPATH '{}'", *twice);
     return std::nullopt;
   }
@@ -140,7 +169,7 @@ class Validator {
       }
     }
     if (segment.name == "__DATA_CONST" && (segment.flags & sg_read_only) == 0 && enforces(Check::data_permissions) &&
-        (layout_.file_type != macho::FileType::dylib || count(lc_split_info) == 0)) {
+        (layout_.file_type != macho::FileType::dylib || !has_split_info())) {
       return damaged("__DATA_CONST segment missing SG_READ_ONLY flag");
     }
     return std::nullopt;
@@ -218,16 +247,51 @@ class Validator {
     return std::nullopt;
   }
 
+  // Where macOS 27 has these two among the others is not known.
+  Objection zero_fill() const { return profile_.validates_zero_fill() ? zero_fill_fault(slice_) : std::nullopt; }
+  Objection string_table() const {
+    return enforces(Check::string_alignment) ? string_alignment_fault(slice_) : std::nullopt;
+  }
+
   const macho::Slice& slice_;
   const macho::SliceLayout& layout_;
   std::uint64_t file_size_;
   const Profile& profile_;
+  bool with_rpaths_;
 };
 
 }  // namespace
 
 Objection validate_header(const macho::Slice& slice, std::uint64_t file_size, const Profile& profile) {
   return Validator(slice, file_size, profile).run();
+}
+
+std::optional<LaterRefusal> later_refusal(const macho::Slice& slice, std::uint64_t file_size, Version macos) {
+  for (const Version release : Profile::releases()) {
+    const Profile profile(release);
+    if (release <= macos || !profile.validates(slice)) continue;
+    if (Objection objection = Validator(slice, file_size, profile, false).run())
+      return LaterRefusal{release, std::move(*objection)};
+  }
+  return std::nullopt;
+}
+
+Objection zero_fill_fault(const macho::Slice& slice) {
+  for (const macho::Segment& segment : slice.layout.segments) {
+    for (const macho::Section& section : segment.sections) {
+      if (!section.is_zero_fill() || section.offset == 0) continue;
+      return rejected(Outcome::zero_fill_offset,
+                      "section '{}/{}' has a zero-fill section type, but offset field is not zero", segment.name,
+                      section.name);
+    }
+  }
+  return std::nullopt;
+}
+
+Objection string_alignment_fault(const macho::Slice& slice) {
+  const macho::Extent strings = macho::LinkEdit(slice.layout).strings;
+  if (strings.size == 0 || strings.offset % 8 == 0) return std::nullopt;
+  return rejected(Outcome::misaligned_strings, "mis-aligned LINKEDIT string pool, fileOffset=0x{:08X}", strings.offset);
 }
 
 std::optional<std::string> first_duplicate_rpath(const macho::Slice& slice) {

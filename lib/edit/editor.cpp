@@ -1,5 +1,6 @@
 #include "edit/editor.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/fail.h"
@@ -8,6 +9,7 @@
 #include "edit/header.h"
 #include "edit/paths.h"
 #include "edit/signer.h"
+#include "edit/zero_fill.h"
 #include "macho/layout.h"
 #include "macho/signature.h"
 #include "macho/super_blob.h"
@@ -49,6 +51,8 @@ SourcePtr edited(const SourcePtr& file, const std::vector<Edit>& edits, const st
     std::vector<LoadCommands> commands = edit_paths(layout.slices, edits);
     std::vector<SourcePtr> slices(commands.size());
     for (std::size_t i = 0; i < slices.size(); ++i) {
+      if (std::ranges::count(edits, Edit::Kind::clear_zero_fill_offsets, &Edit::kind) > 0)
+        clear_zero_fill_offsets(layout.slices[i], commands[i]);
       slices[i] = finished_slice(file, layout.slices[i], std::move(commands[i]), name);
     }
     return layout.format == macho::Format::fat ? with_slices(file, layout, slices) : slices.front();

@@ -11,12 +11,13 @@ namespace rpathfix::edit {
 /// One change to the load commands, made in every slice that it applies to.
 struct Edit {
   enum class Kind : std::uint8_t {
-    add_rpath,              ///< `to` becomes the last rpath.
-    delete_rpath,           ///< The first rpath `from` goes.
-    change_rpath,           ///< The first rpath `from` becomes `to`.
-    drop_duplicate_rpaths,  ///< Of equal rpaths, only the first stays.
-    change_load_path,       ///< Each dependency on `from` becomes one on `to`.
-    change_install_name,    ///< LC_ID_DYLIB becomes `to`.
+    add_rpath,                ///< `to` becomes the last rpath.
+    delete_rpath,             ///< The first rpath `from` goes.
+    change_rpath,             ///< The first rpath `from` becomes `to`.
+    drop_duplicate_rpaths,    ///< Of equal rpaths, only the first stays.
+    change_load_path,         ///< Each dependency on `from` becomes one on `to`.
+    change_install_name,      ///< LC_ID_DYLIB becomes `to`.
+    clear_zero_fill_offsets,  ///< A section that takes no room in the file no longer gives an offset in it.
   };
   Kind kind = Kind::add_rpath;
   std::string from;

@@ -12,14 +12,6 @@
 namespace rpathfix::edit {
 namespace {
 
-bool has_file_content(const macho::Section& section) {
-  constexpr std::uint32_t zerofill = 0x1;
-  constexpr std::uint32_t gb_zerofill = 0xC;
-  constexpr std::uint32_t thread_local_zerofill = 0x12;
-  const std::uint32_t type = section.flags & 0xFF;
-  return section.size != 0 && type != zerofill && type != gb_zerofill && type != thread_local_zerofill;
-}
-
 /// The offset of the first thing after the load commands that the slice has a use for.
 std::uint64_t content_start(const macho::SliceLayout& slice) {
   std::uint64_t start = std::min<std::uint64_t>(slice.size, limits::load_command_bytes);
@@ -28,7 +20,7 @@ std::uint64_t content_start(const macho::SliceLayout& slice) {
     // The segment at offset zero maps the load commands, so they must end inside it.
     start = std::min(start, segment.file_offset == 0 ? segment.file_size : segment.file_offset);
     for (const macho::Section& section : segment.sections) {
-      if (has_file_content(section)) start = std::min<std::uint64_t>(start, section.offset);
+      if (section.size != 0 && !section.is_zero_fill()) start = std::min<std::uint64_t>(start, section.offset);
     }
   }
   return start;

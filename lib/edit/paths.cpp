@@ -81,6 +81,8 @@ class SlicePaths {
       case Edit::Kind::drop_duplicate_rpaths:
         drop_duplicate_rpaths();
         return true;
+      case Edit::Kind::clear_zero_fill_offsets:  // It is about no path.
+        return true;
       case Edit::Kind::change_load_path:
         return rename(edit.to, [&](const Entry& e) { return e.role == Role::dependency && e.old_path == edit.from; });
       case Edit::Kind::change_install_name:
@@ -161,7 +163,8 @@ class SlicePaths {
 };
 
 void check_new_path(const Edit& edit) {
-  if (edit.kind == Edit::Kind::delete_rpath || edit.kind == Edit::Kind::drop_duplicate_rpaths) return;
+  using enum Edit::Kind;
+  if (edit.kind == delete_rpath || edit.kind == drop_duplicate_rpaths || edit.kind == clear_zero_fill_offsets) return;
   if (edit.to.empty()) fail(errc::bad_option, "the new path is empty");
   if (edit.to.find('\0') != std::string::npos) fail(errc::bad_option, "the new path holds a NUL");
 }

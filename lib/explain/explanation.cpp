@@ -316,9 +316,7 @@ class Explainer {
   }
 
   static bool files_cannot_tell(const ActivatedEnv& env, const LoaderError& error) {
-    const std::optional<dyld::Outcome> outcome = refusal_in(error).outcome;
-    // It turns on quarantine or certificates, or on what a hardened program may look for.
-    if (outcome == dyld::Outcome::policy) return true;
+    if (refusal_in(error).is_beyond_files()) return true;
     if (error.kind != LoaderError::Kind::symbol_not_found) return false;
     const bool is_systems_own = dyld::is_system_path(error.referenced_from) &&
                                 !(names_provider(error) && !dyld::is_system_path(error.expected_in));

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "dyld/validation.h"
 #include "explain/path_shapes.h"
 
 namespace rpathfix::explain {
@@ -26,12 +27,20 @@ constexpr auto readings = std::to_array<Reading>({
      {"duplicate lc_rpath"},
      "lists a search folder twice, which macOS refuses from 15.4",
      "update its package to a build without the duplicate"},
+    {Outcome::zero_fill_offset,
+     {"zero-fill section type"},
+     "has a section that macOS refuses from 27",
+     "update its package to a build from newer tools"},
+    {Outcome::misaligned_strings,
+     {"mis-aligned linkedit string pool"},
+     "has a string table that macOS refuses from 27",
+     "update its package to a build from newer tools, or build it again and do not strip it"},
     {Outcome::wrong_architecture,
      {"compatible architecture", "wrong architecture", "no matching architecture"},
      "is built for another architecture than the program",
      "reinstall its package for the architecture of the program",
      true},
-    {Outcome::policy,
+    {Outcome::quarantined,
      {"disallowed by system policy"},
      "is blocked by macOS, as a downloaded file that is not notarised",
      "clear its quarantine with `xattr -d com.apple.quarantine FILE`, if you trust its source"},
@@ -101,6 +110,7 @@ bool may_still_apply(const Refusal& refusal, const macho::Slice& slice) {
   const auto says = [&](std::string_view words) { return text::contains(refusal.reason, words); };
   if (says("provides version")) return refusal.reason.ends_with(" " + slice.compatibility_version.full());
   if (says("duplicate linked dylib")) return macho::repeated_load_paths(slice) > 0;
+  if (refusal.outcome == Outcome::misaligned_strings) return dyld::string_alignment_fault(slice).has_value();
   if (says("missing LC_UUID")) return slice.uuid.empty();
   const auto is_named = [&](const macho::Command& command) { return says(fmt::format("0x{:08X}", command.cmd)); };
   return refusal.outcome != Outcome::too_new || !says("0x8") || std::ranges::any_of(slice.layout.commands, is_named);
@@ -124,11 +134,10 @@ Refusal refusal_in(const paste::LoaderError& error) {
 
 bool believe(const Refusal& refusal, const std::string& real_path, const dyld::ImageFile& file,
              dyld::Reported& reported) {
-  // Policy turns on quarantine or certificates, which are no part of a file's content.
-  if (!refusal.outcome || refusal.is_simulated || refusal.outcome == Outcome::policy) return false;
+  if (!refusal.outcome || refusal.is_simulated || refusal.is_beyond_files()) return false;
   bool applies = false;
   for (const macho::Slice& slice : file.image().slices) {
-    if (refusal.outcome == Outcome::duplicate_rpath || refusal.outcome == Outcome::bad_signature) {
+    if (dyld::is_mendable(refusal.outcome)) {
       const dyld::Objection fault = dyld::mendable_fault(file, slice);
       if (!fault || fault->outcome != refusal.outcome) continue;
       reported.refused_files.insert(real_path);

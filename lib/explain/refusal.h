@@ -19,6 +19,9 @@ struct Refusal {
   std::string_view advice;
   /// Whether the simulation refuses every file that dyld refuses with these words.
   bool is_simulated = false;
+
+  /// Whether it turns on quarantine or certificates, or on what a hardened program may look for.
+  bool is_beyond_files() const { return outcome == dyld::Outcome::policy || outcome == dyld::Outcome::quarantined; }
 };
 
 Refusal refusal_in(const paste::LoaderError& error);

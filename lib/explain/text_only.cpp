@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cure/other_installer_cures.h"
 #include "diagnose/names.h"
+#include "diagnose/quarantine_folder.h"
 #include "diagnose/rule.h"
 #include "dyld/shared_cache.h"
 #include "env/other_installers.h"
@@ -53,9 +54,9 @@ void describe_refusal(TextWriter& writer, const Refusal& refusal) {
   writer.blame(fmt::format("{} {}", name, is_elf ? "is a Linux library" : refusal.condition));
   writer.say("macOS found {}, and refused it: {}.", refusal.path.empty() ? "the file" : refusal.path, refusal.reason);
 
-  if (text::contains(refusal.reason, "system policy") && is_for_a_command(refusal.path)) {
-    writer.advise(cure::Cure{"clear the quarantine in its folder, if you trust its source",
-                             {{"xattr", "-dr", "com.apple.quarantine", path::normalize(path::parent(refusal.path))}}});
+  if (refusal.outcome == dyld::Outcome::quarantined && is_for_a_command(refusal.path)) {
+    writer.advise(cure::Cure{"clear the quarantine, if you trust where it came from",
+                             {{"xattr", "-dr", "com.apple.quarantine", diagnose::quarantine_folder_of(refusal.path)}}});
     return;
   }
   if (refusal.outcome == dyld::Outcome::wrong_architecture) advise_on_architecture(writer, refusal);
@@ -67,7 +68,11 @@ void describe_refusal(TextWriter& writer, const Refusal& refusal) {
   }
   const std::vector<std::string_view> quoted = text::split(refusal.reason, '\'');
   const bool fix_writes_there = writer.is_in_conda() || scan::python::is_in_site_packages(refusal.path);
-  if (refusal.outcome == dyld::Outcome::duplicate_rpath && fix_writes_there) {
+  if (refusal.outcome == dyld::Outcome::zero_fill_offset && is_for_a_command(refusal.path)) {
+    writer.advise("give the same text to `rpathfix explain` on that Mac, which also finds the other files like it");
+    writer.advise(cure::Cure{"clear the offset in this one, which nothing uses",
+                             {{"rpathfix", "edit", "--clear-zero-fill", refusal.path}}});
+  } else if (refusal.outcome == dyld::Outcome::duplicate_rpath && fix_writes_there) {
     writer.advise("give the same text to `rpathfix explain` on that Mac, which can drop the duplicate");
   } else if (refusal.outcome == dyld::Outcome::duplicate_rpath && quoted.size() == 3 &&
              is_for_a_command(refusal.path)) {

@@ -1,10 +1,18 @@
 #include "fs/attributes.h"
 
+#include <array>
 #include <cerrno>
 
 #ifdef __APPLE__
 #include <copyfile.h>
+#include <sys/stat.h>
+
+// From <sys/xattr.h>, which the headers that we check the source against off a Mac lack.
+extern "C" ssize_t getxattr(const char* path, const char* name, void* value, size_t size, u_int32_t position,
+                            int options);
 #else
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/xattr.h>
 
 #include <algorithm>
@@ -18,7 +26,14 @@ namespace rpathfix::fs {
 #ifdef __APPLE__
 
 int copy_attributes(const Descriptor& from, const Descriptor& to) {
-  return ::fcopyfile(from.get(), to.get(), nullptr, COPYFILE_XATTR) == 0 || errno == ENOTSUP ? 0 : errno;
+  const auto error_of = [](int result) { return result == 0 || errno == ENOTSUP ? 0 : errno; };
+  struct stat old{};
+  if (::fstat(from.get(), &old) != 0) return errno;
+  const std::uint32_t flags = old.st_flags & (UF_NODUMP | UF_HIDDEN);
+  if (const int error = flags == 0 ? 0 : error_of(::fchflags(to.get(), flags))) return error;
+  // An access list goes last, since it may take away the permission to set the others.
+  if (const int error = error_of(::fcopyfile(from.get(), to.get(), nullptr, COPYFILE_XATTR))) return error;
+  return error_of(::fcopyfile(from.get(), to.get(), nullptr, COPYFILE_ACL));
 }
 
 #else
@@ -36,9 +51,20 @@ int copy_attribute(const Descriptor& from, const Descriptor& to, const std::stri
   return is_the_systems || errno == ENOTSUP ? 0 : errno;
 }
 
+int copy_flags(const Descriptor& from, const Descriptor& to) {
+  constexpr int users_flags = FS_NODUMP_FL | FS_NOATIME_FL | FS_SYNC_FL;
+  int old = 0;
+  int flags = 0;
+  if (::ioctl(from.get(), FS_IOC_GETFLAGS, &old) != 0 || (old & users_flags) == 0) return 0;
+  if (::ioctl(to.get(), FS_IOC_GETFLAGS, &flags) != 0) return 0;
+  flags |= old & users_flags;
+  return ::ioctl(to.get(), FS_IOC_SETFLAGS, &flags) == 0 || errno == ENOTSUP ? 0 : errno;
+}
+
 }  // namespace
 
 int copy_attributes(const Descriptor& from, const Descriptor& to) {
+  if (const int error = copy_flags(from, to)) return error;
   std::string list(attribute_bytes, '\0');
   const ssize_t size = ::flistxattr(from.get(), list.data(), list.size());
   if (size < 0) return errno == ENOTSUP ? 0 : errno;
@@ -55,5 +81,15 @@ int copy_attributes(const Descriptor& from, const Descriptor& to) {
 }
 
 #endif
+
+std::string read_quarantine(const HostPath& path) {
+  std::array<char, 1024> value{};
+#ifdef __APPLE__
+  const ssize_t size = ::getxattr(path.c_str(), "com.apple.quarantine", value.data(), value.size(), 0, 0);
+#else
+  const ssize_t size = ::lgetxattr(path.c_str(), "user.com.apple.quarantine", value.data(), value.size());
+#endif
+  return size < 0 ? std::string() : std::string(value.data(), size);
+}
 
 }  // namespace rpathfix::fs

@@ -14,12 +14,6 @@
 namespace rpathfix::fs {
 namespace {
 
-#ifdef O_PATH
-constexpr int to_search = O_PATH | O_DIRECTORY;
-#else
-constexpr int to_search = O_RDONLY | O_DIRECTORY;
-#endif
-
 OrErrno<Descriptor> open_at(int folder, const std::string& name, int flags) {
   Descriptor opened(::openat(folder, name.c_str(), flags | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0600));
   if (opened) return {std::move(opened)};
@@ -28,6 +22,23 @@ OrErrno<Descriptor> open_at(int folder, const std::string& name, int flags) {
   struct stat info{};
   const bool is_link = ::fstatat(folder, name.c_str(), &info, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(info.st_mode);
   return {.error = error == ENOTDIR && is_link ? ELOOP : error};
+}
+
+/// It takes no more than permission to search the folders above.
+OrErrno<Descriptor> open_folder(const Sysroot& sysroot, std::string_view real_path) {
+#ifdef __APPLE__
+  Descriptor folder(::open(sysroot.host_path(real_path).c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW_ANY | O_CLOEXEC));
+  const int error = folder ? 0 : errno;
+  return {std::move(folder), error};
+#else
+  constexpr int to_search = O_PATH | O_DIRECTORY;
+  OrErrno<Descriptor> folder = open_at(AT_FDCWD, sysroot.host_path("/").c_str(), to_search);
+  for (const std::string_view name : path::components(real_path)) {
+    if (!folder) break;
+    folder = open_at(folder.value.get(), std::string(name), to_search);
+  }
+  return folder;
+#endif
 }
 
 }  // namespace
@@ -58,14 +69,7 @@ int Descriptor::write(std::string_view bytes) const {
 
 OrErrno<Descriptor> open_parent(const Sysroot& sysroot, std::string_view real_path) {
   const bool is_real = real_path == "/" || (path::is_absolute(real_path) && path::is_contained(real_path.substr(1)));
-  if (!is_real) return {.error = EINVAL};
-
-  OrErrno<Descriptor> folder = open_at(AT_FDCWD, sysroot.host_path("/").c_str(), to_search);
-  for (const std::string_view name : path::components(path::parent(real_path))) {
-    if (!folder) break;
-    folder = open_at(folder.value.get(), std::string(name), to_search);
-  }
-  return folder;
+  return is_real ? open_folder(sysroot, path::parent(real_path)) : OrErrno<Descriptor>{.error = EINVAL};
 }
 
 OrErrno<Descriptor> open_real(const Sysroot& sysroot, std::string_view real_path, int flags) {

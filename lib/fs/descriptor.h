@@ -34,8 +34,8 @@ class Descriptor {
   int number_ = -1;
 };
 
-/// The folder that holds `real_path`, for openat() and its kin. It is reached from the sysroot one name at a time,
-/// so a link on the way is ELOOP, whenever it appeared. A relative path, or one with "..", is EINVAL.
+/// The folder that holds `real_path`, for openat() and its kin. A link on the way from the sysroot
+/// is ELOOP, whenever it appeared. A relative path, or one with "..", is EINVAL.
 OrErrno<Descriptor> open_parent(const Sysroot& sysroot, std::string_view real_path);
 
 /// open(2) through open_parent(). It follows no link and does not block on a FIFO. A new file is private to its owner.

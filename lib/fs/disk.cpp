@@ -142,6 +142,10 @@ const OrErrno<Stat>& Disk::stat(const std::string& real_path) const {
   return stats_.get(real_path, [&] { return view_->lstat(real_path); });
 }
 
+const std::string& Disk::quarantine(const std::string& real_path) const {
+  return quarantines_.get(real_path, [&] { return view_->quarantine(real_path); });
+}
+
 std::string Disk::link_target(const std::string& path) const {
   const Resolved link = resolve_parent(path);
   return link && link.type == FileType::link ? view_->readlink(link.path).value : std::string();

@@ -51,6 +51,8 @@ class Disk {
 
   /// lstat of a real path.
   const OrErrno<Stat>& stat(const std::string& real_path) const;
+  /// FileView::quarantine() of a real path.
+  const std::string& quarantine(const std::string& real_path) const;
   /// The text of the link that `path` names, or "" if it names none.
   std::string link_target(const std::string& path) const;
 
@@ -71,6 +73,7 @@ class Disk {
   Memo<std::string, Resolved> resolved_;
   Memo<std::string, OrErrno<std::vector<Entry>>> listings_;
   Memo<std::string, OrErrno<Stat>> stats_;
+  Memo<std::string, std::string> quarantines_;
 };
 
 }  // namespace rpathfix::fs

@@ -15,6 +15,7 @@
 
 #include "base/fail.h"
 #include "base/path.h"
+#include "fs/attributes.h"
 #include "fs/descriptor.h"
 
 namespace rpathfix::fs {
@@ -130,6 +131,8 @@ class DiskView final : public FileView {
     }
     return starts;
   }
+
+  std::string quarantine(const std::string& path) const override { return read_quarantine(sysroot_.host_path(path)); }
 
  private:
   Sysroot sysroot_;

@@ -73,6 +73,9 @@ class FileView {
   /// asks this of thousands, so a view may do it faster than through open().
   virtual std::vector<OrErrno<std::string>> first_bytes(std::span<const std::string> paths) const;
 
+  /// The attribute com.apple.quarantine of a file or folder, or "".
+  virtual std::string quarantine(const std::string& /*path*/) const { return {}; }
+
   static constexpr std::size_t first_bytes_size = 8;
 };
 

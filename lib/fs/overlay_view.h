@@ -26,6 +26,8 @@ class OverlayView final : public FileView {
   OrErrno<std::vector<Entry>> list(const std::string& folder) const override;
   OrErrno<SourcePtr> open(const std::string& path) const override;
   std::vector<OrErrno<std::string>> first_bytes(std::span<const std::string> paths) const override;
+  /// A repaired file keeps its attributes.
+  std::string quarantine(const std::string& path) const override { return under_->quarantine(path); }
 
  private:
   struct Node {

@@ -24,6 +24,7 @@ class RecordingView final : public FileView {
   OrErrno<SourcePtr> open(const std::string& path) const override;
   /// Not noted, or a log that grows inside an environment would count as a change.
   std::vector<OrErrno<std::string>> first_bytes(std::span<const std::string> paths) const override;
+  std::string quarantine(const std::string& path) const override { return under_->quarantine(path); }
 
  private:
   template <typename Read>

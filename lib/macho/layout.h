@@ -41,6 +41,12 @@ struct Section {
   std::uint64_t size = 0;
   std::uint32_t offset = 0;
   std::uint32_t flags = 0;
+
+  /// S_ZEROFILL, S_GB_ZEROFILL or S_THREAD_LOCAL_ZEROFILL: it takes no room in the file.
+  bool is_zero_fill() const {
+    const std::uint32_t type = flags & 0xFF;
+    return type == 0x1 || type == 0xC || type == 0x12;
+  }
 };
 
 struct Segment {

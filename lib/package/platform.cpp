@@ -25,6 +25,7 @@ std::optional<Version> lower_bound_of(std::string_view range) {
 }
 
 void add_arch(Platform& platform, const std::string& arch, std::optional<Version> oldest) {
+  if (oldest) oldest = oldest->as_macos();
   if (oldest && arch == "arm64") oldest = std::max(*oldest, first_for_arm64);
   std::optional<Version>& known = platform.archs.try_emplace(arch, oldest).first->second;
   known = std::min(known, oldest);

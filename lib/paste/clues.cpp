@@ -113,7 +113,8 @@ std::optional<Version> stated_version(std::string_view rest) {
   const std::size_t end = skip(rest, begin, [](char c) { return text::is_digit(c) || c == '.'; });
   const auto version = Version::parse(rest.substr(begin, end - begin));
   // Later releases tell old programs that they are 10.16.
-  return version && version->first() >= 10 && *version != Version::of(10, 16) ? version : std::nullopt;
+  return version && version->first() >= 10 && *version != Version::of(10, 16) ? std::optional(version->as_macos())
+                                                                              : std::nullopt;
 }
 
 /// The absolute path that starts a command or fills a pair of quotes.

@@ -13,8 +13,8 @@ namespace {
 constexpr Version last_11 = Version::of(11, 7);
 constexpr Version last_12 = Version::of(12, 7);
 constexpr Version last_15 = Version::of(15, 7);
-constexpr auto last_releases =
-    std::to_array<Version>({Version::of(10, 15), last_11, last_12, Version::of(13, 7), Version::of(14, 8), last_15});
+constexpr auto last_releases = std::to_array<Version>(
+    {Version::of(10, 15), last_11, last_12, Version::of(13, 7), Version::of(14, 8), last_15, Version::of(26, 7)});
 
 constexpr Releases since(std::uint32_t first, std::uint32_t second = 0) { return {Version::of(first, second), {}}; }
 constexpr Releases until(Version newest) { return {{}, newest}; }
@@ -46,6 +46,8 @@ constexpr auto wordings = std::to_array<Wording>({
     {"slice is not valid mach-o", since(15, 4)},
     {"missing lazy symbol called", since(15, 4)},
     {"'arm64e.v1'", since(26)},
+    {"has a zero-fill section type", since(27)},
+    {"mis-aligned LINKEDIT string pool", since(27)},
 });
 
 void narrow(Releases& range, const Releases& by) {
@@ -84,7 +86,7 @@ void narrow_by_message(Releases& range, const Message& message) {
   if (spelling.quoted) narrow(range, {Version::of(12, 5), last_12});
   if (spelling.uuid) narrow(range, since(13));
   if (spelling.weak_def_export) narrow(range, since(15));
-  if (error.built_for) narrow(range, before(*error.built_for));
+  if (error.built_for) narrow(range, before(error.built_for->as_macos()));
   if (ends_as_on_macos_12(error.tried)) narrow(range, until(last_12));
   narrow_by_words(range, error.reason);
   for (const Tried& tried : error.tried) {

@@ -17,10 +17,10 @@ std::string part_text(const EnvironmentPlan& part, const render::Style& style) {
   }
   text += "\n" +
           render::wrapped(
-              fmt::format("In a simulation of macOS {} with these changes, the failures that they address are "
+              fmt::format("In a simulation of {}, with these changes, the failures that they address are "
                           "gone and their symbols bind. In the environment's {}, nothing that works now "
                           "fails or gets another library.",
-                          part.macos(),
+                          render::macos_in_words(part.macos()),
                           part.checked() == 1 ? "one binary" : fmt::format("{} programs and modules", part.checked())),
               "  ");
   if (!part.dependants().empty()) {

@@ -27,8 +27,8 @@ std::string to_text(const Report& report, const TextOptions& options) {
     return fmt::format("{}Nothing was checked: {} has no Mach-O file to load.\n", text, subject);
   const std::string files =
       report.checked() == 1 ? "its 1 binary" : fmt::format("all {} programs and modules", report.checked());
-  return fmt::format("{}{} in {}: {} would load on macOS {}.\n", text, render::Style(options.color).good("No problems"),
-                     subject, files, report.macos());
+  return fmt::format("{}{} in {}: {} would load on {}.\n", text, render::Style(options.color).good("No problems"),
+                     subject, files, render::macos_in_words(report.macos()));
 }
 
 }  // namespace rpathfix

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/version.h"
+#include "rpathfix/version.h"
 
 namespace rpathfix::render {
 
@@ -25,6 +27,11 @@ std::string wrapped(std::string_view paragraph, std::string_view indent) {
     start = end + 1;
   }
   return lines + line + "\n";
+}
+
+std::string macos_in_words(const std::string& macos) {
+  const auto first = [](const std::string& text) { return Version::parse(text).value_or(Version()).first(); };
+  return "macOS " + macos + (first(macos) > first(newest_macos()) ? ", by the rules of macOS " + newest_macos() : "");
 }
 
 std::string tally_of(const std::vector<Finding>& findings) {

@@ -13,6 +13,9 @@ namespace rpathfix::render {
 /// A paragraph, escaped, indented and broken between words. A `command in backquotes` is never broken.
 std::string wrapped(std::string_view paragraph, std::string_view indent);
 
+/// "macOS 15.4", or for one that is later than any known, "macOS 41.0, by the rules of macOS 27.0".
+std::string macos_in_words(const std::string& macos);
+
 /// "2 problems, 1 warning, 1 safe fix".
 std::string tally_of(const std::vector<Finding>& findings);
 

@@ -12,7 +12,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "render/searches.h"
-#include "render/style.h"
+#include "render/text.h"
 #include "rpathfix/render.h"
 
 namespace rpathfix {
@@ -202,7 +202,7 @@ class TreePrinter {
 
   void print_verdict() {
     const std::string arch = trace_.arch().empty() ? "" : fmt::format(" ({})", trace_.arch());
-    const std::string system = fmt::format(" on macOS {}{}.", trace_.macos(), arch);
+    const std::string system = fmt::format(" on {}{}.", macos_in_words(trace_.macos()), arch);
     out_ += "\n";
     if (trace_.loads()) {
       out_ += style_.good("It loads" + system);

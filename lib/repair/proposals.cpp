@@ -42,7 +42,7 @@ class Proposer {
 
   void run() {
     if (task_.faults.empty()) {
-      mend_file(finding_.path());
+      mend_file(task_.path);
     } else if (const Fault& fault = *task_.faults.front(); fault.is_symbol()) {
       restore_file(fault.expected_in.empty() ? fault.requester : fault.expected_in);
     } else if (scan::python::asks_for_second_python(env_, fault)) {
@@ -66,8 +66,15 @@ class Proposer {
     const std::optional<dyld::Outcome> outcome = finding_.evidence.outcome;
     if (outcome == dyld::Outcome::duplicate_rpath) {
       add({edit_of(env_, path, {{.kind = edit::Edit::Kind::drop_duplicate_rpaths}}, "drop the duplicate rpath")});
-      // The package's own copy most likely has the duplicate too.
-      if (task_.remedies.back().risk.empty()) return;
+    } else if (outcome == dyld::Outcome::zero_fill_offset) {
+      add({edit_of(env_, path, {{.kind = edit::Edit::Kind::clear_zero_fill_offsets}},
+                   "clear the offset of its zero-fill section")});
+    }
+    // The package's own copy most likely has the same fault.
+    if (!task_.remedies.empty() && task_.remedies.back().risk.empty()) return;
+    if (finding_.evidence.refused_from && !dyld::is_mendable(outcome)) {
+      task_.refusal = "only another build would be laid out otherwise";
+      return;
     }
     restore_file(path);
     if (outcome == dyld::Outcome::bad_signature) add({edit_of(env_, path, {}, "sign it again")});
@@ -95,8 +102,7 @@ class Proposer {
       return;
     }
     if (obstacle.kind == Obstacle::Kind::refused) mend_file(obstacle.path);
-    const dyld::Outcome outcome = obstacle.attempt->outcome;
-    if (outcome == dyld::Outcome::bad_signature || outcome == dyld::Outcome::duplicate_rpath) return;
+    if (dyld::is_mendable(obstacle.attempt->outcome)) return;
     mend_links(obstacle);
     if (remedy_scope_ != RemedyScope::in_place) add(bypass(env_, task_.faults));
   }

@@ -49,6 +49,7 @@ using Faults = std::vector<const scan::Fault*>;
 struct Task {
   std::size_t finding = 0;  ///< A position in the diagnosis.
   Faults faults;
+  std::string path = {};  ///< With no faults, the file that will fail.
   Remedies remedies;
   std::string refusal = {};  ///< Why there is no remedy, as a clause.
 };

@@ -56,6 +56,7 @@ void keep_permitted(const diagnose::Diagnosis& diagnosis, RemedyScope remedy_sco
 
 std::string_view why_beyond_repair(const diagnose::Diagnosis& diagnosis, const diagnose::Finding& finding) {
   if (!finding.rule->beyond_repair.empty()) return finding.rule->beyond_repair;
+  if (finding.evidence.outcome == dyld::Outcome::quarantined) return "only you can say that you trust it";
   if (finding.faults.empty() && !finding.evidence.former_prefix.empty()) return "rpathfix repairs only binaries";
   if (finding.faults.empty() && !finding.evidence.outcome) return "no failure is known to come from it";
   if (diagnosis.env->loose()) return "the file is in no environment";
@@ -73,7 +74,8 @@ std::vector<Task> tasks_for(const diagnose::Diagnosis& diagnosis, RemedyScope re
     std::map<std::string, Faults> groups;
     for (const scan::Fault& fault : finding.faults) groups[task_key(env, fault)].push_back(&fault);
     for (auto& [key, faults] : groups) tasks.push_back({.finding = i, .faults = std::move(faults)});
-    if (finding.faults.empty()) tasks.push_back({.finding = i});
+    if (!finding.faults.empty()) continue;
+    for (const std::string& path : finding.paths) tasks.push_back({.finding = i, .path = path});
   }
 
   parallel_for(tasks.size(), env.machine().setup().jobs, [&](std::size_t i) {

@@ -38,7 +38,7 @@ const dyld::ImageFile* Machine::file(const std::string& path) const {
 
 const macho::Slice* Machine::slice(const std::string& path, std::string_view arch) const {
   const dyld::ImageFile* found = file(path);
-  return found == nullptr ? nullptr : dyld::choose_slice(found->image(), arch);
+  return found == nullptr ? nullptr : dyld::choose_program_slice(found->image(), arch, setup_.dyld.only_arch);
 }
 
 const env::Environment& Machine::environment(const std::string& real_prefix) const {

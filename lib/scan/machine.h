@@ -57,7 +57,7 @@ class Machine {
 
   /// The facts of the regular file that a path leads to, or null.
   const dyld::ImageFile* file(const std::string& path) const;
-  /// The slice of that file which a process of this architecture would take, or null. For "", arm64 or else x86_64.
+  /// The slice of that file which a process of this architecture would take, or null. For "", as a program would.
   const macho::Slice* slice(const std::string& path, std::string_view arch) const;
 
   const env::Environment& environment(const std::string& real_prefix) const;

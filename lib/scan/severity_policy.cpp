@@ -91,7 +91,8 @@ Severity SeverityPolicy::weigh_own_file(const Fault& fault, const Root& root) co
     return Severity::none;
   }
   if (refusal == nullptr || root.kind != Root::Kind::library || root.named) return gravest;
-  if (refusal->outcome == dyld::Outcome::bad_signature || refusal->outcome == dyld::Outcome::duplicate_rpath) {
+  if (dyld::is_mendable(refusal->outcome) || refusal->outcome == dyld::Outcome::quarantined ||
+      refusal->outcome == dyld::Outcome::misaligned_strings) {
     return gravest;
   }
   // Nothing links this file. Packages ship broken ones on purpose, as test data.

@@ -59,6 +59,7 @@ std::vector<ActivatedEnvPtr> for_each_arch(const Machine& builder, const Activat
   setup.inherited.clear();
   setup.dyld.cwd = "/";
   setup.dyld.ask_this_mac = false;
+  setup.dyld.only_arch.clear();
   packaged.platform = platform.name;
   if (packaged.package) setup.dyld.signed_by_client = {packaged.with_prefix.begin(), packaged.with_prefix.end()};
   // What is read of a package is of no use to the next one, so it goes with a machine of its own.

@@ -1,4 +1,7 @@
+#include <set>
+
 #include "base/path.h"
+#include "diagnose/quarantine_folder.h"
 #include "diagnose/rule.h"
 #include "dyld/slice_choice.h"
 
@@ -8,11 +11,13 @@ namespace {
 using State = macho::Verdict::State;
 
 bool accounts_for(const Evidence& evidence) {
-  return evidence.outcome == dyld::Outcome::bad_signature || evidence.outcome == dyld::Outcome::policy;
+  return evidence.outcome == dyld::Outcome::bad_signature || evidence.outcome == dyld::Outcome::policy ||
+         evidence.outcome == dyld::Outcome::quarantined;
 }
 
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   std::optional<Cause> cause = claim_refusal(context, fault, accounts_for);
+  if (cause && cause->evidence.outcome == dyld::Outcome::quarantined) cause->keys = {"quarantine"};
   if (!cause || cause->evidence.outcome != dyld::Outcome::policy) return cause;
   // A hardened program also refuses relative paths, and then it is the path that is wrong.
   const bool names_a_place = path::is_absolute(fault.load_path) || fault.load_path.starts_with('@');
@@ -41,9 +46,32 @@ void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
   finding.packages.may_differ_from_package = finding.evidence.outcome == dyld::Outcome::bad_signature;
 }
 
+void describe_quarantine(FindingWriter& writer) {
+  const ActivatedEnv& env = writer.env();
+  writer.blame(writer.file() + " is in quarantine");
+  writer.say_owner();
+  writer.say(
+      "It came from a download, and Apple has not notarised it. macOS then says \"cannot be opened\", "
+      "\"disallowed by system policy\" or \"Killed: 9\".");
+  std::set<std::string> folders;
+  for (const std::string& file : writer.finding().paths) folders.insert(quarantine_folder_of(env.disk(), file));
+  // PyPI has a program of the same name, which takes other options.
+  std::vector<std::string> command = {env.disk().resolve(env.prefix() + "/bin/xattr") ? "/usr/bin/xattr" : "xattr",
+                                      "-dr", "com.apple.quarantine"};
+  const std::size_t first_folder = command.size();
+  for (const std::string& folder : folders) {
+    if (command.size() == first_folder || !path::is_within(folder, command.back())) command.push_back(folder);
+  }
+  writer.advise("clear the quarantine, if you trust where it came from", std::move(command));
+}
+
 void describe(FindingWriter& writer) {
   const Finding& finding = writer.finding();
   const ActivatedEnv& env = writer.env();
+  if (finding.evidence.outcome == dyld::Outcome::quarantined) {
+    describe_quarantine(writer);
+    return;
+  }
   if (finding.evidence.outcome == dyld::Outcome::policy) {
     writer.blame(fmt::format("the program does not trust the signature of {}", writer.file()));
     writer.say_owner();
@@ -75,13 +103,14 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "bad-signature",
-    .summary = "The page hashes differ, or an arm64 file is unsigned",
+    .summary = "The page hashes differ, an arm64 file is unsigned, or a download is in quarantine",
     .explanation = R"(On Apple silicon all code carries a signature with a hash of each of its pages. Any
 change to the file voids it: an edit with a tool that does not sign again, or the
 path that an installer writes in when it does not run on a Mac. The kernel then
 refuses the file or kills the process, often with no more than "Killed: 9". Intel
 code usually still runs, so there it is a warning. A hardened program that refuses
-another developer's library is reported here too.
+another developer's library is reported here too. So is a download that is in
+quarantine and has no developer's signature, with the command that clears it.
 
 The repair is to sign the file again, ad hoc, as a new file. `rpathfix fix` does so
 if the file still matches its package's record. If it differs, the change may be

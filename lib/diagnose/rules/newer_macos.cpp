@@ -5,10 +5,8 @@ namespace rpathfix::diagnose::rules::newer_macos {
 namespace {
 
 Version minimum_macos(const macho::Slice& slice) {
-  for (const macho::Platform& platform : slice.platforms) {
-    if (platform.id == dyld::platform_macos) return platform.minos;
-  }
-  return {};
+  const macho::Platform platform = dyld::platform_of(slice);
+  return platform.id == dyld::platform_macos ? platform.minos.as_macos() : Version();
 }
 
 bool accounts_for(const Evidence& evidence) { return evidence.is_for_later_macos(); }
