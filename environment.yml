@@ -7,12 +7,12 @@ dependencies:
   # Build
   - clangxx 21.*
   - compiler-rt 21.*
-  - cmake >=3.25
-  - ninja
   - ccache
   - pkg-config
   - micromamba  # installs the real macOS environments, which conda cannot relocate
-  # Libraries
+  # From here to the tests, all that `./dev build-small` installs
+  - cmake >=3.25
+  - ninja
   - liblief 0.17.*
   - libboost-devel >=1.86
   - fmt >=11
@@ -25,9 +25,9 @@ dependencies:
   - liblzma-static
   - zlib
   - zstd-static
+  # The tests, their fixture linker and their judges
   - gtest
   - gmock
-  # The fixture linker and the judges
   - lld 21.*
   - llvm-tools 21.*
   - cctools_osx-arm64
@@ -39,3 +39,4 @@ dependencies:
   - python 3.12.*
   - ruff
   - mypy
+  - actionlint

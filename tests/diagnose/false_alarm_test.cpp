@@ -128,11 +128,11 @@ TEST(RealEnvironments, HaveNoOtherFindingOnAnyRelease) {
   for (const char* name : {"python", "python-intel", "numpy", "pandas"}) {
     const std::optional<std::string> sysroot = real_sysroot(name);
     if (!sysroot) GTEST_SKIP() << "no real environments";
-    for (const std::string macos : {"11.0", "12.0", "13.0", "14.4", "15.4", "26.0"}) {
+    for (const std::string macos : {"11.0", "12.0", "13.0", "14.4", "15.4", "27.0"}) {
       const Report report = Inspector({.prefix = real_prefix,
                                        .sysroot = *sysroot,
                                        .macos = macos,
-                                       .quick = macos != "11.0" && macos != "26.0",
+                                       .quick = macos != "11.0" && macos != "27.0",
                                        .ignore = {"bad-signature"}})
                                 .check();
       EXPECT_THAT(report.findings(), IsEmpty()) << name << " on " << macos << ":\n" << to_text(report);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "fixture.h"
+#include "support/run.h"
 
 namespace rpathfix::journal {
 namespace {
@@ -75,6 +76,25 @@ TEST_F(MetadataTest, ExtendedAttributesSurviveARepairAndAnUndo) {
   EXPECT_EQ(origin(tool), "web");
 }
 #endif
+
+TEST_F(MetadataTest, AReplacedFileKeepsItsFlags) {
+  const std::string file = mac.at(library).string();
+#ifdef __APPLE__
+  const std::vector<std::string> set = {"/bin/sh", "-c",
+                                        R"(chflags nodump "$0" && /bin/chmod +a "everyone allow read" "$0")", file};
+  const std::vector<std::string> get = {"/bin/sh", "-c", R"(/usr/bin/stat -f %f "$0" && /bin/ls -le "$0" | tail -n +2)",
+                                        file};
+#else
+  const std::vector<std::string> set = {"sh", "-c", R"(chattr +d "$0")", file};
+  const std::vector<std::string> get = {"sh", "-c", R"(lsattr "$0")", file};
+#endif
+  if (test::run(set).status != 0) GTEST_SKIP() << "this disk keeps no flags";
+  const std::string before = test::output_of(get);
+  journal::apply(site(), repair());
+  EXPECT_EQ(test::output_of(get), before);
+  undo(site());
+  EXPECT_EQ(test::output_of(get), before);
+}
 
 }  // namespace
 }  // namespace rpathfix::journal

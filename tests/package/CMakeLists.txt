@@ -33,6 +33,8 @@ package_test(TheSharedLibraryExportsTheApiAlone
   Python3::Interpreter ${here}/exports_test.py ${CMAKE_NM} $<TARGET_FILE:rpathfix_shared>)
 
 package_test(CondaPlugin Python3::Interpreter ${here}/plugin_test.py $<TARGET_FILE:rpathfix_command>)
+package_test(RealDylibsAreMadePrivate Python3::Interpreter ${here}/private_dylibs_test.py $<TARGET_FILE:rpathfix_command>)
+set_tests_properties(package.RealDylibsAreMadePrivate PROPERTIES SKIP_RETURN_CODE 77)
 package_test(PostLinkTemplate
   sh ${here}/post_link_test.sh ${CMAKE_CURRENT_BINARY_DIR}/post-link $<TARGET_FILE:rpathfix_command>)
 

@@ -17,7 +17,7 @@ passed "the archive has the headers, manual, completions and licences"
 
 # Each system's loader has its own variable for listing what it loads.
 succeeds env -i LD_DEBUG=files DYLD_PRINT_LIBRARIES=1 "$prefix/bin/rpathfix" --version
-said /lib/rpathfix/libLIEF
+said /lib/rpathfix/lib
 did_not_say "$CMAKE_PREFIX_PATH"
 did_not_say "$root/build/package"
 repairs_numpy env -i "$prefix/bin/rpathfix"

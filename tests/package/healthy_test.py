@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 PREFIX = "/Users/a/miniforge3"
-RELEASES = ("11.0", "12.0", "13.0", "14.4", "15.4", "26.0")
+RELEASES = ("11.0", "12.0", "13.0", "14.4", "15.4", "26.0", "27.0")
 
 # An environment, a name in it, a library of that name's, and the package that has the library.
 STORIES = (

@@ -222,6 +222,13 @@ TEST(RealNumpy, MovedAndBrokenIsMadeSoundAndRestored) {
   const std::string prefix = "/moved";
   output_of({"cp", "-R", "-P", "-p", *sysroot + real_prefix, mac.at(prefix)});
   mac.symlink(prefix + "/lib/liblapack.3.dylib", "libopenblasp-r0.3.17.dylib");
+  // An install on a Mac leaves no stale signature, so the test makes one, in a file that its record vouches for.
+  std::string stale = link_program({.exports = {"_spare"}});
+  stale.at(stale.rfind("_spare") + 1) ^= 1;
+  mac.write(prefix + "/bin/stale", stale, 0755);
+  mac.write(prefix + "/conda-meta/stale-1-0.json",
+            fmt::format(R"({{"name": "stale", "paths_data": {{"paths": [{{"_path": "bin/stale", "sha256": "{}"}}]}}}})",
+                        sha256_hex(*memory_source(stale))));
   const Options options = {.prefix = prefix, .sysroot = mac.root()};
   const std::string ncurses = mac.read(prefix + "/lib/libncursesw.6.dylib");
 

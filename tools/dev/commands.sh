@@ -65,6 +65,9 @@ dev_build() {
 
 dev_run() {
   build_quietly
+  # macOS deletes them as it starts its own /bin/sh, so no script can pass them on, or tell whether there were any.
+  [ "$(uname -s)" != Darwin ] ||
+    say "macOS hides your DYLD_* variables from ./dev. To have them count, run build/bin/rpathfix itself."
   exec "$root/build/bin/rpathfix" "$@"
 }
 
@@ -154,7 +157,7 @@ dev_package() {
 }
 
 dev_test_install() {
-  [ $# -gt 0 ] || set -- archive fetch-content conda faulty cures healthy
+  [ $# -gt 0 ] || set -- archive fetch-content conda faulty cures healthy signed
   for part in "$@"; do
     work=$root/build/test-install/$part
     case $part in
@@ -190,7 +193,13 @@ dev_test_install() {
         build_quietly
         python "$root/tests/package/healthy_test.py" "$work" "$root/build/bin/rpathfix" "$RPATHFIX_REAL_ENVS"
         ;;
-      *) die "the parts are archive, fetch-content, conda, faulty, cures and healthy, not \"$part\"" ;;
+      signed)
+        use_real_environments numpy pandas python python-intel
+        configure release
+        compile
+        sh "$root/tests/package/signed_test.sh" "$work" "$tree/bin/rpathfix" "$tree"
+        ;;
+      *) die "the parts are archive, fetch-content, conda, faulty, cures, healthy and signed, not \"$part\"" ;;
     esac
   done
 }

@@ -69,6 +69,24 @@ use_toolchain() {
   export ZIG_GLOBAL_CACHE_DIR="$root/build/zig" ZIG_LOCAL_CACHE_DIR="$root/build/zig"
 }
 
+# For someone who only wants the command.
+build_small() {
+  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
+  [ "$(uname -s)" != Darwin ] || use_apple_sdk
+  [ -x /usr/bin/c++ ] || die "there is no /usr/bin/c++; install a compiler, or use ./dev build"
+  libraries=$root/.dev/libraries
+  mkdir -p "$root/.dev" "$root/build/bin"
+  sed -n '/^dependencies:/p; /build-small/,/# The tests/p' "$root/environment.yml" >"$libraries.yml"
+  ensure_environment "$libraries" "$libraries.yml"
+  say "building rpathfix, which takes a few minutes"
+  export PATH="$libraries/bin:$PATH"
+  quietly cmake -S "$root" -B "$root/build/small" -G Ninja -DCMAKE_CXX_COMPILER=/usr/bin/c++ -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$libraries" -DRPATHFIX_BUILD_TESTS=OFF || die "CMake failed"
+  quietly cmake --build "$root/build/small" || die "the build failed"
+  cmake -E copy_if_different "$root/build/small/bin/rpathfix" "$root/build/bin/rpathfix"
+  say "it is at build/bin/rpathfix"
+}
+
 # use_real_environments NAME...: see tests/support/real_env.h. Each is a sysroot, with its prefix where a Mac has it.
 use_real_environments() {
   [ "${RPATHFIX_REAL_ENVS:-$root/.dev/real}" = "$root/.dev/real" ] || return 0

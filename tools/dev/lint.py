@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = ("include", "lib", "tools", "tests", "samples")
 RUFF_CONFIG = "--config=tools/dev/ruff.toml"
 CLANG_TIDY = str(ROOT / ".dev/clang-tidy/bin/clang-tidy")
-LINTERS = ("clang-tidy", "zig", "clang-format", "shellcheck", "ruff", "mypy")
+LINTERS = ("clang-tidy", "zig", "clang-format", "shellcheck", "ruff", "mypy", "actionlint")
 
 # zig carries macOS's headers, and the toolchain has those of our dependencies. Nothing is linked, so zig does not build
 # libc++.
@@ -137,6 +137,8 @@ def text_jobs(modules: list[str]) -> Iterator[Job]:
         yield Job("clang-format", "C++", ["clang-format", "--dry-run", "--Werror", *cpp])
     if shell := files(modules, "*.sh", "*.bash") + ([] if modules else ["dev", ".ci/run"]):
         yield Job("shellcheck", "scripts", ["shellcheck", "--external-sources", *shell])
+    if not modules:
+        yield Job("actionlint", "workflow", ["actionlint", ".github/workflows/ci.yml"])
     if python := files(modules, "*.py"):
         yield Job("ruff", "checks", ["ruff", "check", "--quiet", RUFF_CONFIG, *python])
         yield Job("ruff", "format", ["ruff", "format", "--quiet", "--diff", RUFF_CONFIG, *python])

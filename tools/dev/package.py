@@ -15,6 +15,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
+from private_dylibs import make_private
+
 ON_MACOS = sys.platform == "darwin"
 PRIVATE = "lib/rpathfix"
 STATIC = ["yaml", "archive", "bz2", "lzma", "z", "zstd", *(["iconv"] if ON_MACOS else [])]
@@ -28,45 +30,33 @@ def conda_platform() -> str:
     return f"{'osx' if ON_MACOS else 'linux'}-{platform.machine().replace('x86_64', '64')}"
 
 
-def needed_names(binary: Path) -> list[str]:
-    """The libraries that are looked up through rpaths."""
-    pattern = r"^ +name @rpath/(.+) \(offset" if ON_MACOS else r"^ +NEEDED +(.+)"
-    return re.findall(pattern, output_of("llvm-objdump", "--private-headers", binary), re.MULTILINE)
+def elf_entries(binary: Path, tag: str) -> list[str]:
+    return re.findall(rf"^ +{tag} +(.+)", output_of("llvm-objdump", "--private-headers", binary), re.MULTILINE)
 
 
-def rpaths(binary: Path) -> list[str]:
-    headers = output_of("llvm-objdump", "--private-headers", binary)
-    if ON_MACOS:
-        return re.findall(r"^ +path (.+) \(offset", headers, re.MULTILINE)
-    return [path for paths in re.findall(r"^ +R(?:UN)?PATH +(.+)", headers, re.MULTILINE) for path in paths.split(":")]
-
-
-def drop_absolute_rpaths(binary: Path, rpathfix: Path) -> None:
+def drop_absolute_rpaths(binary: Path) -> None:
     """conda-forge's compiler adds one for the toolchain, which CMake knows nothing of."""
-    found = rpaths(binary)
-    absolute = sorted({path for path in found if path.startswith("/")})
-    if not absolute:
+    found = [path for paths in elf_entries(binary, "R(?:UN)?PATH") for path in paths.split(":")]
+    relative = [path for path in found if not path.startswith("/")]
+    if relative == found:
         return
-    if ON_MACOS:
-        output_of(rpathfix, "edit", *(word for path in absolute for word in ("-delete_rpath", path)), binary)
-        return
-    relative = ":".join(path for path in found if path not in absolute)
     with tempfile.NamedTemporaryFile("w", suffix=".cmake") as script:
-        print(f"file(RPATH_SET FILE [[{binary}]] NEW_RPATH [[{relative}]])", file=script, flush=True)
+        print(f"file(RPATH_SET FILE [[{binary}]] NEW_RPATH [[{':'.join(relative)}]])", file=script, flush=True)
         output_of("cmake", "-P", script.name)
 
 
-def copy_libraries(binaries: list[Path], toolchain: Path, stage: Path) -> list[str]:
-    """Copies all that the binaries need from the toolchain, directly or not. The rest belongs to the system."""
-    (stage / PRIVATE).mkdir()
+def copy_elf_libraries(binaries: list[Path], libraries: Path, folder: Path) -> list[str]:
+    """Copies all that the binaries need from `libraries`, directly or not. The rest belongs to the system."""
+    folder.mkdir()
     copied: list[str] = []
     pending = list(binaries)
     while pending:
-        for name in needed_names(pending.pop()):
-            original = toolchain / "lib" / name
-            if name not in copied and original.exists():
+        binary = pending.pop()
+        drop_absolute_rpaths(binary)
+        for name in elf_entries(binary, "NEEDED"):
+            if name not in copied and (libraries / name).exists():
                 copied.append(name)
-                pending.append(Path(shutil.copy(original, stage / PRIVATE / name)))
+                pending.append(Path(shutil.copy(libraries / name, folder / name)))
     return copied
 
 
@@ -122,9 +112,10 @@ def main() -> None:
         stage = Path(work, "stage")
         output_of("cmake", "--install", args.build, "--prefix", stage, "--strip")
         ours = [stage / "bin/rpathfix", *(file for file in stage.glob("lib/librpathfix*") if not file.is_symlink())]
-        libraries = copy_libraries(ours, args.toolchain, stage)
-        for binary in [*ours, *(stage / PRIVATE).iterdir()]:
-            drop_absolute_rpaths(binary, args.build / "bin/rpathfix")
+        if ON_MACOS:
+            libraries = make_private(args.build / "bin/rpathfix", ours, args.toolchain / "lib", stage / PRIVATE)
+        else:
+            libraries = copy_elf_libraries(ours, args.toolchain / "lib", stage / PRIVATE)
         copy_licences(libraries, args.toolchain, stage / "share/doc/rpathfix/third-party")
         lead_programs_to_our_libraries(stage)
 
