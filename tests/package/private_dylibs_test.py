@@ -45,7 +45,7 @@ def main() -> int:
 
         copied = make_private(rpathfix, list(originals), prefix / "lib", stage / "lib/rpathfix")
         assert "libc++.1.dylib" in copied and "libssl.3.dylib" not in copied, copied
-        for binary in originals:
+        for binary in (stage / "bin/openssl", stage / "lib/module.so"):
             images = images_of(rpathfix, binary, prefix / "lib")
             assert len(images) > 1 and all(image.is_relative_to(stage) for image in images), (binary, images)
     return 0

@@ -31,7 +31,7 @@ constexpr auto command_table = std::to_array<Synopsis>({
                  "  rpathfix check -n tensorflow --format markdown    # for a bug report\n"
                  "  rpathfix check --all-envs --quick\n"
                  "  rpathfix check --fail-on warning output/osx-arm64/*.conda\n"
-                 "  rpathfix check --macos 26.0    # will it survive the upgrade?\n",
+                 "  rpathfix check --macos 27.0    # will it survive the upgrade?\n",
      .own_format = "markdown"},
     {.command = Command::explain,
      .name = "explain",
@@ -210,7 +210,8 @@ constexpr auto option_table = std::to_array<Option>({
     {.name = "--macos",
      .values = "VERSION",
      .summary = "Simulate this release, such as 15.4",
-     .details = "The oldest is 11. The default is this Mac's, or else the newest that is known.",
+     .details = "The oldest is 11, and 16 means 26. The default is this Mac's, or else the newest that is known. A "
+                "later one gets the rules of that newest, and the report says so.",
      .store = [](Arguments& to, Values v) { to.options.macos = v[0]; }},
     {.name = "--arch",
      .values = "ARCH",
