@@ -51,6 +51,11 @@ class Unit:
         return str(paths[0]) if len(paths) == 1 else statistics.mode("/".join(path.parts[:2]) for path in paths)
 
     @property
+    def has_code_for_macos(self) -> bool:
+        """Whether it has code that no compiler for Linux sees."""
+        return any("__APPLE__" in source.read_text() for source in self.sources)
+
+    @property
     def size(self) -> int:
         return sum(source.stat().st_size for source in self.sources)
 
@@ -179,6 +184,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev lint", description="Runs the linters, also for macOS.")
     parser.add_argument("modules", nargs="*", metavar="MODULE", help="dyld, lib/dyld, tools/rpathfix and so on")
     parser.add_argument("--only", action="append", choices=LINTERS, help="run this linter alone; may be repeated")
+    parser.add_argument("--quick", action="store_true", help="have zig check only the units with code for macOS alone")
     parser.add_argument("--jobs", type=int, help="how many linters to run at once")
     parser.add_argument("--build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--format", action="store_true", help=argparse.SUPPRESS)
@@ -190,7 +196,7 @@ def main() -> int:
     chosen = chosen_units(args.build, args.modules)
     jobs = [job for job in (*text_jobs(args.modules), *tidy_jobs(chosen)) if job.linter in linters]
     if "zig" in linters:
-        jobs += zig_jobs(args.build, chosen)
+        jobs += zig_jobs(args.build, [unit for unit in chosen if unit.has_code_for_macos or not args.quick])
     if not jobs:
         parser.error(f"nothing to lint in {' '.join(args.modules)}")
     return lint(jobs, args.jobs)
