@@ -16,6 +16,7 @@
 #include <archive_entry.h>
 
 #include "base/fail.h"
+#include "base/limits.h"
 
 namespace rpathfix::package {
 namespace {
@@ -73,12 +74,16 @@ ArchiveReader::Member member_of(archive_entry* entry) {
 
 class ArchiveReader::State {
  public:
-  explicit State(Read read) : read_(std::move(read)) {
-    archive_read_support_format_tar(get());
-    archive_read_support_filter_zstd(get());
-    archive_read_support_filter_bzip2(get());
-    // So it reads on past the tar's end, to the checksum of the compression.
-    archive_read_set_format_option(get(), "tar", "read_concatenated_archives", "1");
+  enum class Layer : std::uint8_t { compression, tar };
+
+  State(Read read, Layer layer) : read_(std::move(read)) {
+    if (layer == Layer::tar) {
+      archive_read_support_format_tar(get());
+    } else {
+      archive_read_support_format_raw(get());
+      archive_read_support_filter_zstd(get());
+      archive_read_support_filter_bzip2(get());
+    }
     open();
   }
 
@@ -90,6 +95,19 @@ class ArchiveReader::State {
     open();
   }
 
+  /// Null at the end.
+  archive_entry* next() const {
+    archive_entry* entry = nullptr;
+    const int result = archive_read_next_header(get(), &entry);
+    // A warning here is about a name's encoding or an attribute, and the member can still be read.
+    return checked(result == ARCHIVE_WARN ? ARCHIVE_OK : result) == ARCHIVE_EOF ? nullptr : entry;
+  }
+
+  std::size_t read(std::span<char> into) const {
+    return static_cast<std::size_t>(checked(archive_read_data(get(), into.data(), into.size())));
+  }
+
+ private:
   archive* get() const { return archive_.get(); }
 
   la_ssize_t checked(la_ssize_t result) const {
@@ -99,7 +117,6 @@ class ArchiveReader::State {
     fail(errc::malformed, "it is damaged or cut off ({})", reason == nullptr ? "no reason given" : reason);
   }
 
- private:
   void open() {
     if (archive_ == nullptr) throw std::bad_alloc();
     checked(archive_read_open(get(), this, nullptr, on_read, nullptr));
@@ -136,7 +153,18 @@ class ArchiveReader::State {
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
 
-ArchiveReader::ArchiveReader(Read read) : state_(std::make_unique<State>(std::move(read))) {}
+// The compression has a reader of its own, so that every byte that comes out of it is counted.
+ArchiveReader::ArchiveReader(Read read)
+    : compression_(std::make_unique<State>(std::move(read), State::Layer::compression)) {
+  compression_->next();
+  const auto read_counted = [this](std::span<char> into) {
+    if (unpacked_ > limits::archive_bytes) fail_as_too_large();
+    const std::size_t size = compression_->read(into);
+    unpacked_ += size;
+    return size;
+  };
+  state_ = std::make_unique<State>(read_counted, State::Layer::tar);
+}
 
 ArchiveReader::ArchiveReader(const Source& zip) : state_(std::make_unique<State>(zip)) {}
 
@@ -148,19 +176,19 @@ ArchiveReader::Read ArchiveReader::reader_of(const Source& source) {
 }
 
 std::optional<ArchiveReader::Member> ArchiveReader::next() {
-  archive_entry* entry = nullptr;
-  const int result = archive_read_next_header(state_->get(), &entry);
-  // A warning here is about a name's encoding or an attribute, and the member can still be read.
-  if (state_->checked(result == ARCHIVE_WARN ? ARCHIVE_OK : result) == ARCHIVE_EOF) return std::nullopt;
-  return member_of(entry);
+  if (archive_entry* entry = state_->next()) return member_of(entry);
+  // The compression's last checksum comes after the tar's padding.
+  if (compression_ != nullptr) {
+    std::vector<char> rest(limits::mebibyte);
+    compression_->read(rest);
+  }
+  return std::nullopt;
 }
 
-std::size_t ArchiveReader::read(std::span<char> into) {
-  return static_cast<std::size_t>(state_->checked(archive_read_data(state_->get(), into.data(), into.size())));
-}
+std::size_t ArchiveReader::read(std::span<char> into) { return state_->read(into); }
 
-std::uint64_t ArchiveReader::progress() const {
-  return static_cast<std::uint64_t>(archive_filter_bytes(state_->get(), 0));
+void fail_as_too_large() {
+  fail(errc::limit, "it unpacks to more than the limit of {} MiB", limits::archive_bytes / limits::mebibyte);
 }
 
 }  // namespace rpathfix::package

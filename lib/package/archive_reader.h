@@ -43,11 +43,16 @@ class ArchiveReader {
   /// The next bytes of the current member. Its checksum is tested as its end is read.
   std::size_t read(std::span<char> into);
   /// How much of a tar has been unpacked.
-  std::uint64_t progress() const;
+  std::uint64_t progress() const { return unpacked_; }
 
  private:
   class State;
+  std::unique_ptr<State> compression_;  ///< Null for a zip.
   std::unique_ptr<State> state_;
+  std::uint64_t unpacked_ = 0;
 };
+
+/// Throws `limit`, for an archive that unpacks to more than limits::archive_bytes.
+[[noreturn]] void fail_as_too_large();
 
 }  // namespace rpathfix::package

@@ -42,10 +42,6 @@ std::string path_of_member(const std::string& name) {
   return path::normalize(name);
 }
 
-[[noreturn]] void fail_as_too_large() {
-  fail(errc::limit, "it unpacks to more than the limit of {} MiB", limits::archive_bytes / limits::mebibyte);
-}
-
 }  // namespace
 
 Members::Members(std::shared_ptr<fs::TemporaryFile> store, std::function<void()> progress)
@@ -55,8 +51,7 @@ void Members::add_all(ArchiveReader& archive) {
   while (const std::optional<ArchiveReader::Member> member = archive.next()) {
     if (++count_ > limits::archive_members)
       fail(errc::limit, "it has more than the limit of {} members", limits::archive_members);
-    if (member->size > limits::archive_bytes - bytes_ || archive.progress() > limits::archive_bytes)
-      fail_as_too_large();
+    if (member->size > limits::archive_bytes - bytes_) fail_as_too_large();
     if (member->type != MemberType::folder) add(archive, *member);
   }
 }

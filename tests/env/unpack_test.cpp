@@ -83,6 +83,14 @@ TEST(Unpack, RefusesAHugeMemberBeforeReadingIt) {
   EXPECT_THAT(unpacked_from(header, "p.tar.bz2"), HasSubstr("limit: "));
 }
 
+TEST(Unpack, DoesNotReadOnThroughZerosAfterTheTar) {
+  const std::string zeros =
+      test::output_of({"python", "-c", "import bz2, sys; sys.stdout.buffer.write(bz2.compress(bytes(4 << 20)))"});
+  std::string bytes = test::tar_bz2({{"lib/liba.dylib", ""}});
+  for (int count = 0; count < 100'000; ++count) bytes += zeros;
+  EXPECT_EQ(unpacked_from(bytes, "p.tar.bz2"), "lib/liba.dylib ");
+}
+
 TEST(Unpack, RefusesTooManyMembers) {
   const std::string many = test::packed(test::MemberList(limits::archive_members + 1, {"a", ""}), Packing::tar_zst);
   EXPECT_THAT(unpacked_from(test::packed({{"pkg-p.tar.zst", many}}, Packing::zip_stored), "p.conda"),

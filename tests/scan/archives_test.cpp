@@ -84,7 +84,7 @@ TEST_F(Archives, ADependencyMayBringALibraryOnlyWhereTheSearchLeads) {
   const Report report = alone({conda({pen()}, about)});
   EXPECT_THAT(report.findings(), IsEmpty());
   EXPECT_THAT(report.notes(), ElementsAre(HasSubstr("libquill.1.dylib")));
-  EXPECT_THAT(labels_alone(conda({pen({.needs = {quill()}})}, about)), ElementsAre("error[missing-library]"));
+  EXPECT_THAT(labels_alone(conda({pen({.needs = {quill()}})}, about)), ElementsAre("error[missing-rpath]"));
   EXPECT_THAT(labels_alone(conda({pen()}, {.depends = {"__osx >=11"}})), ElementsAre("error[missing-library]"));
   const Member alias = {"lib/libblas.3.dylib", "libopenblas.0.dylib", soft_link};
   EXPECT_THAT(labels_alone(conda({alias}, about)), IsEmpty());

@@ -8,9 +8,17 @@ namespace {
 
 bool accounts_for(const Evidence& evidence) { return evidence.lacks_rpath; }
 
+/// A library that a conda package's dependency may bring is a fault only if no rpath leads into the prefix.
+bool misses_dependencies(const ActivatedEnv& env, const Fault& fault) {
+  const scan::Packaged* packaged = env.packaged();
+  return packaged != nullptr && packaged->awaits_dependencies && packaged->package && !packaged->package->is_wheel() &&
+         fault.load_path.starts_with("@rpath/");
+}
+
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   const std::vector<std::string> libraries = scan::same_name_libraries(context.env(), fault);
-  if (libraries.empty()) return std::nullopt;
+  if (libraries.empty())
+    return misses_dependencies(context.env(), fault) ? std::optional(Cause{fault.requester}) : std::nullopt;
   if (fault.requester.empty()) return Cause{fault.load_path, {}, {.candidate = libraries.front()}};
   // One rpath serves all the needs of a file, and one mistake in a recipe all the files of a package.
   return Cause{fault.requester,
@@ -26,6 +34,11 @@ void describe(FindingWriter& writer) {
   const std::string& library = writer.evidence().candidate;
   const std::string file = writer.finding().path();
   writer.blame(fmt::format("macOS is not told where {} is", writer.library()));
+  if (library.empty()) {
+    writer.say("A dependency may bring it, but no rpath of {} leads into the prefix. It needs one such as {}.",
+               writer.short_name(file), scan::from_loader(path::join(writer.env().prefix(), "lib"), file));
+    return;
+  }
   writer.say("The library is installed, as {}.", writer.with_owner(library));
   if (!writer.fault().load_path.starts_with("@rpath/") || writer.fault().requester.empty()) {
     writer.say("{} asks for it at {}, where it is not.", writer.with_owner(file), writer.fault().load_path);
