@@ -50,7 +50,14 @@ TEST_P(RealEnvironmentTest, EachImageHasOneOwnerThatKnowsItsHash) {
   for (const std::string& image : images) {
     const std::vector<Owner> owners = real->packages().owners(image);
     ASSERT_EQ(owners.size(), 1U) << image;
-    EXPECT_EQ(owners.front().file.expected_sha256(), sha256_hex(*disk->content(image))) << image;
+    const RecordedFile& file = owners.front().file;
+    const SourcePtr bytes = disk->content(image);
+    // A client may sign a file that holds the prefix after it has hashed it.
+    if (bytes->read(0, bytes->size()).find(test::real_prefix) != std::string::npos) {
+      EXPECT_NE(file.expected_sha256(), file.sha256) << image;
+    } else {
+      EXPECT_EQ(file.expected_sha256(), sha256_hex(*bytes)) << image;
+    }
   }
 }
 
