@@ -100,7 +100,8 @@ class PackagedReport {
     if (!is_own) remarks.emplace_back("The fault is in the environment, and not in this package.");
     if (is_own && !finding.rule->recipe_advice.empty())
       reported.cures.ways.push_back({.purpose = std::string(finding.rule->recipe_advice)});
-    if (!is_installed_) reported.fixability.refusal.reason = "an archive has to be built again";
+    reported.fixability.refusal.reason =
+        is_installed_ ? "the package has to be built again" : "an archive has to be built again";
     result_.findings.push_back(std::move(reported));
   }
 
