@@ -23,7 +23,7 @@ namespace {
 using ReportData = detail::Access::DataOf<Report>;
 
 std::vector<package::Unpacked> unpack_all(const Session& session, const std::vector<std::string>& archives) {
-  const auto store = std::make_shared<fs::TemporaryFile>();
+  const auto store = std::make_shared<fs::TemporaryFile>(session.options().jobs);
   std::vector<package::Unpacked> all;
   for (const std::string& operand : archives) {
     const std::string path = session.absolute(operand);

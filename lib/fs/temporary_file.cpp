@@ -5,12 +5,14 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <future>
 #include <string>
 #include <system_error>
 
 #include <boost/filesystem/operations.hpp>
 
 #include "base/fail.h"
+#include "base/limits.h"
 
 namespace rpathfix::fs {
 namespace {
@@ -21,7 +23,8 @@ namespace {
 
 }  // namespace
 
-TemporaryFile::TemporaryFile() {
+TemporaryFile::TemporaryFile(unsigned jobs)
+    : jobs_(jobs), being_read_(limits::mebibyte), being_written_(limits::mebibyte) {
   boost::system::error_code error;
   std::string name = (boost::filesystem::temp_directory_path(error) / "rpathfix-XXXXXX").string();
   if (error) fail_for_temporary_file(error.value());
@@ -32,6 +35,19 @@ TemporaryFile::TemporaryFile() {
 void TemporaryFile::append(std::string_view bytes) {
   if (const int error = file_.write(bytes)) fail_for_temporary_file(error);
   size_ += bytes.size();
+}
+
+void TemporaryFile::append_all(const Read& read) {
+  std::future<void> writing;
+  while (const std::size_t size = read(being_read_)) {
+    if (writing.valid()) writing.get();
+    being_read_.swap(being_written_);
+    // A short block is the last of its file, so no reading is left to overlap with.
+    const bool is_alongside = jobs_ != 1 && size == being_written_.size();
+    writing = std::async(is_alongside ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                         [this, size] { append({being_written_.data(), size}); });
+  }
+  if (writing.valid()) writing.get();
 }
 
 void TemporaryFile::fill(std::uint64_t offset, std::span<char> into) const {

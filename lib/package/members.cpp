@@ -79,25 +79,27 @@ void Members::add(ArchiveReader& archive, const ArchiveReader::Member& member) {
 
 SourcePtr Members::content_of(ArchiveReader& archive, const std::string& path) {
   const std::uint64_t start = store_->size();
-  std::string_view chunk = read_chunk(archive);
-  const bool is_kept = bears_on_loading(path, chunk);
-  for (; !chunk.empty(); chunk = read_chunk(archive)) {
-    if (is_kept) store_->append(chunk);
+  const std::string_view first_bytes(buffer_.data(), read(archive, buffer_));
+  if (!bears_on_loading(path, first_bytes)) {
+    finish_member(archive);
+    return nullptr;
   }
-  return is_kept ? range_source(store_, start, store_->size() - start) : nullptr;
+  store_->append(first_bytes);
+  store_->append_all([&](std::span<char> into) { return read(archive, into); });
+  return range_source(store_, start, store_->size() - start);
 }
 
-std::string_view Members::read_chunk(ArchiveReader& archive) {
+std::size_t Members::read(ArchiveReader& archive, std::span<char> into) {
   progress_();
-  const std::size_t size = archive.read(buffer_);
+  const std::size_t size = archive.read(into);
   // A zip's list of members may understate their sizes.
   bytes_ += size;
   if (bytes_ > limits::archive_bytes) fail_as_too_large();
-  return {buffer_.data(), size};
+  return size;
 }
 
-void Members::finish_member(ArchiveReader& zip) {
-  while (!read_chunk(zip).empty()) {
+void Members::finish_member(ArchiveReader& archive) {
+  while (read(archive, buffer_) > 0) {
   }
 }
 

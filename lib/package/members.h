@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,8 +29,8 @@ class Members {
 
   /// Takes all the members of a tar or zip. Throws `malformed` or `limit`, as does the next.
   void add_all(ArchiveReader& archive);
-  /// Reads the rest of a zip's current member, so that its checksum is tested.
-  void finish_member(ArchiveReader& zip);
+  /// Reads the rest of the current member, so that its checksum is tested.
+  void finish_member(ArchiveReader& archive);
   /// Throws `malformed` if unpacking would write through one of the archive's links.
   void refuse_members_below_links() const;
 
@@ -44,7 +45,7 @@ class Members {
  private:
   void add(ArchiveReader& archive, const ArchiveReader::Member& member);
   SourcePtr content_of(ArchiveReader& archive, const std::string& path);
-  std::string_view read_chunk(ArchiveReader& archive);
+  std::size_t read(ArchiveReader& archive, std::span<char> into);
 
   std::shared_ptr<fs::TemporaryFile> store_;
   std::function<void()> progress_;

@@ -1,6 +1,7 @@
 #include "package/unpack.h"
 
 #include <random>
+#include <stdexcept>
 
 #include <gmock/gmock.h>
 
@@ -73,6 +74,23 @@ TEST(Unpack, ACutOrAChangedByteIsNeverAnotherPackage) {
       if (unpacked_from(changed, name).find("cannot check") != std::string::npos) continue;
       EXPECT_TRUE(content_of(changed, name) == files.front().content) << name << " changed at " << at;
     }
+  }
+}
+
+TEST(Unpack, ALargeMemberIsKeptWholeWithOrWithoutAThreadToWriteIt) {
+  std::string large;
+  for (std::size_t number = 0; large.size() < 5 * limits::mebibyte; ++number) large += std::to_string(number);
+  const std::string bytes = test::dot_conda({{"lib/liba.dylib", large}, {"lib/libb.dylib", "after it"}});
+  for (const unsigned jobs : {1U, 2U}) {
+    const auto store = std::make_shared<fs::TemporaryFile>(jobs);
+    const auto cancel_midway = [calls = 0]() mutable {
+      if (++calls == 4) throw std::runtime_error("cancelled");
+    };
+    EXPECT_THROW(unpack(*memory_source(bytes), "p.conda", store, cancel_midway), std::runtime_error);
+    const Unpacked archive = unpack(*memory_source(bytes), "p.conda", store, [] {});
+    ASSERT_EQ(archive.files.size(), 2U);
+    EXPECT_TRUE(archive.files[0].content->read(0, archive.files[0].content->size()) == large);
+    EXPECT_EQ(archive.files[1].content->read(0, archive.files[1].content->size()), "after it");
   }
 }
 
