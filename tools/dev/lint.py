@@ -147,7 +147,8 @@ def text_jobs(modules: list[str]) -> Iterator[Job]:
     if python := files(modules, "*.py"):
         yield Job("ruff", "checks", ["ruff", "check", "--quiet", RUFF_CONFIG, *python])
         yield Job("ruff", "format", ["ruff", "format", "--quiet", "--diff", RUFF_CONFIG, *python])
-        yield Job("mypy", "types", ["mypy", "--config-file=tools/dev/mypy.ini", *python])
+        # mypy needs the files that these import, wherever they are.
+        yield Job("mypy", "types", ["mypy", "--config-file=tools/dev/mypy.ini", *files([], "*.py")])
 
 
 def run(job: Job) -> tuple[bool, str]:
