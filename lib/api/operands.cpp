@@ -5,6 +5,7 @@
 #include "base/fail.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "package/archive_format.h"
 #include "scan/named_files.h"
 
 namespace rpathfix::api {
@@ -33,7 +34,8 @@ std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::
 }
 
 [[noreturn]] void fail_as_unknown(const Session& session, const std::string& operand) {
-  if (!scan::may_be_name(operand)) fail(errc::not_found, "{} is not there", operand.empty() ? "''" : operand);
+  if (!scan::may_be_name(operand) || package::format_in_name(operand))
+    fail(errc::not_found, "{} is not there", operand.empty() ? "''" : operand);
   const std::string prefix = session.options().all_envs ? "any environment" : session.envs().default_prefix();
   if (prefix.empty())
     fail(errc::not_found, "{} is not there; to look for a package, choose an environment with -p or -n", operand);

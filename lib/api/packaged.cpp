@@ -15,6 +15,7 @@
 #include "base/text.h"
 #include "cure/packaged_findings.h"
 #include "dyld/profile.h"
+#include "package/archive_format.h"
 #include "scan/users_mac.h"
 
 namespace rpathfix::api {
@@ -45,7 +46,11 @@ void add_packaged(ReportData& data, const scan::ActivatedEnv& env, const cure::P
 }  // namespace
 
 bool is_archive(const Session& session, const std::string& operand) {
-  return package::is_archive_name(operand) && session.disk().resolve(session.absolute(operand)).is_file();
+  const std::string path = session.absolute(operand);
+  if (!session.disk().resolve(path).is_file()) return false;
+  if (package::format_in_name(path)) return true;
+  const auto content = session.disk().open(path);
+  return content && package::format_in_content(*content.value);
 }
 
 Report with_archives(const Session& session, const Report& report, const std::vector<std::string>& archives) {

@@ -11,7 +11,7 @@
 #include "base/lists.h"
 #include "diagnose/ignoring.h"
 #include "diagnose/rule.h"
-#include "package/unpack.h"
+#include "package/archive_format.h"
 
 namespace rpathfix::diagnose {
 namespace {
@@ -107,6 +107,14 @@ std::vector<std::string> notes_on_parent_packages(const Diagnosis& diagnosis) {
   return notes;
 }
 
+std::string why_passed_over(const fs::Disk& disk, const std::string& path) {
+  if (const fs::Resolved& real = disk.resolve(path); real && !real.is_file())
+    return path + " is a pipe or a device, so it was not read. Save it as a file first.";
+  if (const auto content = disk.open(path); content && package::is_packed(*content.value))
+    return path + " is an archive, but no whole conda package or wheel. Unpack it, and check what it holds.";
+  return path + " is not a Mach-O file, so it was passed over.";
+}
+
 }  // namespace
 
 Diagnosis diagnose(const ActivatedEnvPtr& env, const scan::Scope& scope) {
@@ -147,12 +155,10 @@ Diagnosis diagnose_again(const Diagnosis& diagnosis, const ActivatedEnvPtr& env)
 std::vector<std::string> notes_on(const Diagnosis& diagnosis) {
   std::vector<std::string> notes;
   notes.reserve(diagnosis.not_code.size());
-  for (const std::string& path : diagnosis.not_code) {
-    notes.push_back(path + " is not a Mach-O file, so it was passed over.");
-  }
+  for (const std::string& path : diagnosis.not_code) notes.push_back(why_passed_over(diagnosis.env->disk(), path));
+  const auto is_archive = [](const fs::Entry& entry) { return package::format_in_name(entry.name).has_value(); };
   for (const std::string& path : diagnosis.scope.paths) {
-    if (std::ranges::any_of(diagnosis.env->disk().list(path), package::is_archive_name, &fs::Entry::name) &&
-        diagnosis.roots.empty()) {
+    if (std::ranges::any_of(diagnosis.env->disk().list(path), is_archive) && diagnosis.roots.empty()) {
       notes.push_back(path + " holds archives. To check them, name them.");
     }
   }

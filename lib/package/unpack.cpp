@@ -12,7 +12,8 @@
 #include "env/reading.h"
 #include "env/record.h"
 #include "env/wheel.h"
-#include "package/archive.h"
+#include "macho/layout.h"
+#include "package/archive_format.h"
 #include "package/members.h"
 
 namespace rpathfix::package {
@@ -82,7 +83,7 @@ std::string place_of_wheel_member(std::string_view member) {
 Platform platform_of_wheel(std::string_view path, std::string_view wheel_text) {
   const auto last_field = [](std::string_view text) { return text.substr(text.rfind('-') + 1); };
   Platform named = platform_of_tags(last_field(path.substr(0, path.rfind('.'))));
-  if (!named.is_for_other_system) return named;
+  if (!named.is_for_other_system && format_in_name(path)) return named;
   std::vector<std::string_view> tags;
   for (const std::string_view line : env::LinesOf(wheel_text)) {
     if (line.starts_with("Tag:")) tags.push_back(last_field(text::trim(line)));
@@ -113,10 +114,11 @@ Unpacked wheel_of(const Members& members, std::string_view path) {
 }
 
 Unpacked read_package(const Source& archive, std::string_view path, Members& members) {
-  if (archive.size() == 0) fail(errc::malformed, "it is empty");
-  if (path.ends_with(".conda")) {
+  std::optional<ArchiveFormat> format = format_in_name(path);
+  if (!format) format = format_in_content(archive);
+  if (format == ArchiveFormat::conda) {
     add_dot_conda(archive, members);
-  } else if (path.ends_with(".whl")) {
+  } else if (format == ArchiveFormat::wheel) {
     ArchiveReader zip(archive);
     members.add_all(zip);
   } else {
@@ -124,7 +126,18 @@ Unpacked read_package(const Source& archive, std::string_view path, Members& mem
     members.add_all(tar);
   }
   members.refuse_members_below_links();
-  return path.ends_with(".whl") ? wheel_of(members, path) : conda_package_of(members);
+  return format == ArchiveFormat::wheel ? wheel_of(members, path) : conda_package_of(members);
+}
+
+/// For a file that could not be read as a package, since libarchive says only that it knows no such format.
+std::optional<std::string> what_it_is_instead(const Source& file, std::string_view path) {
+  if (file.size() == 0) return "it is empty";
+  const std::string first_bytes = file.read(0, std::min<std::uint64_t>(file.size(), 64));
+  if (!is_packed(file) && macho::format_of(first_bytes) == macho::Format::text)
+    return "it is text, such as a web page or a Git LFS pointer, and not the package; download it again";
+  const std::optional<ArchiveFormat> format = format_in_content(file);
+  if (!format || format_in_name(path).value_or(*format) == format) return std::nullopt;
+  return fmt::format("it is a {} file under another name, which a client would refuse", extension_of(*format));
 }
 
 bool may_satisfy(const Unpacked& other, const std::string& spec, const Unpacked& archive) {
@@ -141,10 +154,6 @@ bool may_satisfy(const Unpacked& other, const std::string& spec, const Unpacked&
 
 }  // namespace
 
-bool is_archive_name(std::string_view path) {
-  return !archive_stem(path::leaf(path)).empty() || path.ends_with(".whl");
-}
-
 Unpacked unpack(const Source& archive, const std::string& path, const std::shared_ptr<fs::TemporaryFile>& store,
                 const std::function<void()>& progress) {
   try {
@@ -154,7 +163,7 @@ Unpacked unpack(const Source& archive, const std::string& path, const std::share
     return unpacked;
   } catch (const Error& error) {
     if (error.code() != errc::malformed && error.code() != errc::limit) throw;
-    fail(error.code().c_str(), "cannot check {}: {}", path, error.what());
+    fail(error.code().c_str(), "cannot check {}: {}", path, what_it_is_instead(archive, path).value_or(error.what()));
   }
 }
 

@@ -4,7 +4,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/source.h"
@@ -30,9 +29,6 @@ struct Unpacked {
   std::vector<File> files;
   std::vector<std::string> folders;
 };
-
-/// Whether it ends in .conda, .tar.bz2 or .whl.
-bool is_archive_name(std::string_view path);
 
 /// Reads the whole archive once, and adds the content that is kept to `store`. `progress` is called now and then, and
 /// throws to cancel. Throws `malformed` for an archive that a client would refuse, and `limit`.

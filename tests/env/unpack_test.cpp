@@ -94,6 +94,15 @@ TEST(Unpack, ALargeMemberIsKeptWholeWithOrWithoutAThreadToWriteIt) {
   }
 }
 
+TEST(Unpack, SaysWhatAFileIsInstead) {
+  for (const char* name : {"p.conda", "p.tar.bz2", "p.whl"}) {
+    EXPECT_THAT(unpacked_from("", name), HasSubstr("it is empty"));
+    EXPECT_THAT(unpacked_from("<html>Not Found</html>\n", name), HasSubstr("such as a web page"));
+  }
+  EXPECT_THAT(unpacked_from(test::tar_bz2({{"a", ""}}), "p.conda"), HasSubstr("a .tar.bz2 file under another name"));
+  EXPECT_THAT(unpacked_from(test::dot_conda({{"a", ""}}), "p.whl"), HasSubstr("a .conda file under another name"));
+}
+
 TEST(Unpack, RefusesAHugeMemberBeforeReadingIt) {
   const std::string header = test::output_of({"python", "-c",
                                               "import sys, tarfile; m = tarfile.TarInfo('big'); m.size = 9 << 30; "

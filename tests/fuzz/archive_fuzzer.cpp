@@ -35,7 +35,7 @@ void try_archive(const std::string& bytes, const std::string& name) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace rpathfix;
   const std::string input(data, data + size);
-  for (const char* name : {"p.conda", "p.tar.bz2", "p.whl"}) try_archive(input, name);
+  for (const char* name : {"p.conda", "p.tar.bz2", "p.whl", "renamed"}) try_archive(input, name);
 
   const std::vector<std::string_view> pieces = text::split(input, '\0');
   test::MemberList members;

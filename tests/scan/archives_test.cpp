@@ -1,5 +1,7 @@
 // What is found in a package, from its archive.
 
+#include <sys/stat.h>
+
 #include <boost/json/parse.hpp>
 
 #include "diagnose/world.h"
@@ -64,6 +66,29 @@ TEST_F(Archives, OneWithNoCodeIsNotCalledSound) {
     EXPECT_THAT(to_text(report), AllOf(HasSubstr("Nothing was checked"), Not(HasSubstr("No problems"))));
   }
   EXPECT_THAT(to_text(alone({"/out"})), HasSubstr("holds archives"));
+}
+
+TEST_F(Archives, OneThatABrowserRenamedOrDecompressedIsStillJudged) {
+  const MemberList files = {pen()};
+  MemberList with_info = info_for(files, {});
+  with_info.push_back(pen());
+  for (const auto& [name, bytes] : {std::pair{"/pen.tar (1).bz2", tar_bz2(files)},
+                                    {"/pen.tar", packed(with_info, Packing::tar)},
+                                    {"/pen.conda.1", dot_conda(files)},
+                                    {"/pen-any.zip", wheel(files, {.subdir = "macosx_11_0_arm64"})}}) {
+    EXPECT_THAT(labels_alone(mac.write(name, bytes)), ElementsAre("error[missing-library]")) << name;
+  }
+}
+
+TEST_F(Archives, WhatIsNoPackageIsToldForWhatItIs) {
+  const std::string artifact = packed({{"pen.conda", dot_conda({pen()})}}, Packing::zip_stored);
+  for (const std::string& bytes : {artifact, artifact.substr(0, 100), packed({pen()}, Packing::tar_bz2)}) {
+    const Report report = alone({mac.write("/download", bytes)});
+    EXPECT_EQ(report.checked(), 0U);
+    EXPECT_THAT(report.notes(), ElementsAre(HasSubstr("Unpack it")));
+  }
+  ASSERT_EQ(::mkfifo(mac.at("/piped.conda").c_str(), 0600), 0);
+  EXPECT_THAT(alone({"/piped.conda"}).notes(), ElementsAre(HasSubstr("is a pipe")));
 }
 
 TEST_F(Archives, NothingOfTheBuildersMachineCounts) {
