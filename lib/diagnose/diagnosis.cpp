@@ -110,9 +110,10 @@ std::vector<std::string> notes_on_parent_packages(const Diagnosis& diagnosis) {
 std::string why_passed_over(const fs::Disk& disk, const std::string& path) {
   if (const fs::Resolved& real = disk.resolve(path); real && !real.is_file())
     return path + " is a pipe or a device, so it was not read. Save it as a file first.";
-  if (const auto content = disk.open(path); content && package::is_packed(*content.value))
-    return path + " is an archive, but no whole conda package or wheel. Unpack it, and check what it holds.";
-  return path + " is not a Mach-O file, so it was passed over.";
+  const auto content = disk.open(path);
+  if (!content || !package::is_packed(*content.value)) return path + " is not a Mach-O file, so it was passed over.";
+  if (package::format_in_content(*content.value)) return path + " is a package, which only `rpathfix check` judges.";
+  return path + " is an archive, but no whole conda package or wheel. Unpack it, and check what it holds.";
 }
 
 }  // namespace

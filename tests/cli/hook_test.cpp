@@ -1,4 +1,5 @@
 #include "command.h"
+#include "support/archive_writer.h"
 
 namespace rpathfix::test {
 namespace {
@@ -41,6 +42,12 @@ TEST_F(Hook, StrictLeavesNothingToBePackagedAndRefusesALinuxProgram) {
     EXPECT_EQ(rpathfix({"hook", "--strict", "-p", base, operand}).status, 1) << operand;
   }
   EXPECT_EQ(mac.snapshot(), before);
+}
+
+TEST_F(Hook, StrictSendsAnArchiveToCheck) {
+  const std::string archive = mac.write(base + "/pen.conda", dot_conda({{"bin/pen", link_program()}}));
+  const Ran ran = rpathfix({"hook", "--strict", "-p", base, archive});
+  EXPECT_THAT(ran.out + ran.err, HasSubstr("is a package"));
 }
 
 TEST_F(Hook, StrictWarnsOfWhatLoadsOnlyOnTheBuilder) {
