@@ -32,6 +32,9 @@ class Source {
 
 using SourcePtr = std::shared_ptr<const Source>;
 
+/// For bytes that come only in order. It fills as much of the buffer as it can, and returns how much that was.
+using ReadNext = std::function<std::size_t(std::span<char>)>;
+
 SourcePtr memory_source(std::string bytes);
 
 /// A range of another source. Nothing is copied.

@@ -104,7 +104,7 @@ void mend_file(CureList& cures) {
 
 void add_edit_cures(CureList& cures) {
   const std::optional<dyld::Outcome> outcome = cures.chief().evidence.outcome;
-  if (dyld::is_mendable(outcome)) {
+  if (dyld::is_cured_by_edit(outcome)) {
     mend_file(cures);
   } else if (cures.chief().rule->beyond_repair.empty() && outcome != dyld::Outcome::quarantined &&
              !cures.chief().faults.empty()) {

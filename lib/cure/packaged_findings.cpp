@@ -65,10 +65,10 @@ class PackagedReport {
     result_.checked = std::max(result_.checked, diagnosis.roots.size());
     result_.ignored = std::max(result_.ignored, diagnosis.ignored);
     append(result_.notes, notes_on_requirements(*env));
-    if (!diagnosis.awaited.empty()) {
+    if (!diagnosis.left_to_dependencies.empty()) {
       result_.notes.push_back(fmt::format(
           "{} was taken to get {} from its dependencies. To check that, give an environment that has them with -p.",
-          env->packaged()->package.value_or(env::Package()).name, text::listed(diagnosis.awaited)));
+          env->packaged()->package.value_or(env::Package()).name, text::listed(diagnosis.left_to_dependencies)));
     }
   }
 

@@ -142,7 +142,7 @@ Diagnosis diagnose(const ActivatedEnvPtr& env, const scan::Scope& scope) {
   });
   diagnosis.roots = std::move(found.roots);
   diagnosis.not_code = std::move(found.not_code);
-  diagnosis.awaited = std::move(found.awaited);
+  diagnosis.left_to_dependencies = std::move(found.left_to_dependencies);
   return diagnosis;
 }
 

@@ -17,8 +17,8 @@ struct Diagnosis {
   std::vector<Finding> findings;  ///< Errors first, and not yet investigated.
   std::size_t ignored = 0;        ///< How many findings were left out at the user's wish.
   std::vector<std::string> not_code;
-  std::vector<std::string> awaited;  ///< Libraries that are left to the dependencies of a package.
-  bool from_paste = false;           ///< A pasted text chose its findings, so they are not all that its scope has.
+  std::vector<std::string> left_to_dependencies;  ///< Libraries that are left to the dependencies of a package.
+  bool from_paste = false;  ///< A pasted text chose its findings, so they are not all that its scope has.
   /// What `rpathfix fix` must be given to meet the failures that a text has shown. Nothing if no arguments will do.
   std::optional<std::vector<std::string>> fix_arguments = std::vector<std::string>();
 };

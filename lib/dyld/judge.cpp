@@ -38,7 +38,7 @@ bool suits_platform(const Config& config, const macho::Slice& slice) {
 Judgement concluded(const macho::Slice& slice, Objection objection) {
   const bool usable = !objection || objection->outcome == Outcome::bad_signature ||
                       objection->outcome == Outcome::quarantined ||
-                      (is_mendable(objection->outcome) && !slice.layout.damage);
+                      (is_cured_by_edit(objection->outcome) && !slice.layout.damage);
   return {usable ? &slice : nullptr, std::move(objection)};
 }
 

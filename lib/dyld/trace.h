@@ -43,7 +43,7 @@ enum class Outcome : std::uint8_t {
 };
 
 /// Whether an edit of the file itself can end the refusal.
-inline bool is_mendable(std::optional<Outcome> outcome) {
+inline bool is_cured_by_edit(std::optional<Outcome> outcome) {
   return outcome == Outcome::bad_signature || outcome == Outcome::duplicate_rpath ||
          outcome == Outcome::zero_fill_offset;
 }
@@ -80,7 +80,7 @@ struct Search {
   /// In order, with repeats. If the search succeeded, the last is the one that did, and only the first 256 of the
   /// others are kept.
   std::vector<Attempt> attempts;
-  /// With `keep_going`, a failed search has one too if it refused a file only for what is_mendable(), its
+  /// With `keep_going`, a failed search has one too if it refused a file only for what is_cured_by_edit(), its
   /// quarantine or its compatibility version.
   std::optional<ImageIndex> target;
   Remark remark = Remark::none;

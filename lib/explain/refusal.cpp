@@ -137,7 +137,7 @@ bool believe(const Refusal& refusal, const std::string& real_path, const dyld::I
   if (!refusal.outcome || refusal.is_simulated || refusal.is_beyond_files()) return false;
   bool applies = false;
   for (const macho::Slice& slice : file.image().slices) {
-    if (dyld::is_mendable(refusal.outcome)) {
+    if (dyld::is_cured_by_edit(refusal.outcome)) {
       const dyld::Objection fault = dyld::mendable_fault(file, slice);
       if (!fault || fault->outcome != refusal.outcome) continue;
       reported.refused_files.insert(real_path);

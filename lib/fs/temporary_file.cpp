@@ -37,7 +37,7 @@ void TemporaryFile::append(std::string_view bytes) {
   size_ += bytes.size();
 }
 
-void TemporaryFile::append_all(const Read& read) {
+void TemporaryFile::append_all(const ReadNext& read) {
   std::future<void> writing;
   while (const std::size_t size = read(being_read_)) {
     if (writing.valid()) writing.get();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -15,14 +14,11 @@ namespace rpathfix::fs {
 /// it is closed, however the process ends. Threads may share it once it is filled.
 class TemporaryFile final : public Source {
  public:
-  /// Fills as much of the buffer as it can, and returns how much that was.
-  using Read = std::function<std::size_t(std::span<char>)>;
-
   /// Throws `io`, as do the next two. With `jobs` of 1 it starts no thread.
   explicit TemporaryFile(unsigned jobs = 1);
   void append(std::string_view bytes);
   /// Appends all that `read` gives. It is called on this thread, while another writes what it gave before.
-  void append_all(const Read& read);
+  void append_all(const ReadNext& read);
 
   std::uint64_t size() const override { return size_; }
 

@@ -11,7 +11,7 @@
 namespace rpathfix::package {
 namespace {
 
-std::optional<ArchiveInfo> info_in_tar(ArchiveReader::Read read) {
+std::optional<ArchiveInfo> info_in_tar(ReadNext read) {
   ArchiveReader tar(std::move(read));
   std::map<std::string, std::string> texts = {{"info/index.json", ""}, {"info/paths.json", ""}, {"info/files", ""}};
   const auto has = [&](const char* name) { return !texts[name].empty(); };
@@ -45,15 +45,14 @@ std::optional<ArchiveInfo> info_in_zip(const Source& content) {
 }  // namespace
 
 std::string_view archive_stem(std::string_view name) {
-  for (const std::string_view extension : {".conda", ".tar.bz2"}) {
-    if (name.ends_with(extension)) return name.substr(0, name.size() - extension.size());
-  }
-  return {};
+  const std::optional<ArchiveFormat> format = format_in_name(name);
+  if (!format || format == ArchiveFormat::wheel) return {};
+  return name.substr(0, name.size() - extension_of(*format).size());
 }
 
-std::optional<ArchiveInfo> read_archive_info(const Source& content, std::string_view name) {
+std::optional<ArchiveInfo> read_archive_info(const Source& content, ArchiveFormat format) {
   try {
-    return name.ends_with(".conda") ? info_in_zip(content) : info_in_tar(ArchiveReader::reader_of(content));
+    return format == ArchiveFormat::conda ? info_in_zip(content) : info_in_tar(ArchiveReader::reader_of(content));
   } catch (const Error& error) {
     rethrow_if_read_failed(error);
     return std::nullopt;

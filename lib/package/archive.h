@@ -6,6 +6,7 @@
 
 #include "base/source.h"
 #include "env/package.h"
+#include "package/archive_format.h"
 
 namespace rpathfix::package {
 
@@ -19,6 +20,6 @@ struct ArchiveInfo {
 std::string_view archive_stem(std::string_view name);
 
 /// Reads no further than it must. Nothing for a damaged archive, or one whose info lies past the limit.
-std::optional<ArchiveInfo> read_archive_info(const Source& content, std::string_view name);
+std::optional<ArchiveInfo> read_archive_info(const Source& content, ArchiveFormat format);
 
 }  // namespace rpathfix::package

@@ -48,7 +48,7 @@ std::optional<ArchiveFormat> format_in_content(const Source& content) {
   if (!is_packed(content)) return std::nullopt;
   try {
     if (is_zip(content)) return format_of_zip(content);
-    if (read_archive_info(content, extension_of(ArchiveFormat::tar))) return ArchiveFormat::tar;
+    if (read_archive_info(content, ArchiveFormat::tar)) return ArchiveFormat::tar;
   } catch (const Error& error) {
     rethrow_if_read_failed(error);
   }

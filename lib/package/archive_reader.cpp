@@ -76,7 +76,7 @@ class ArchiveReader::State {
  public:
   enum class Layer : std::uint8_t { compression, tar };
 
-  State(Read read, Layer layer) : read_(std::move(read)) {
+  State(ReadNext read, Layer layer) : read_(std::move(read)) {
     if (layer == Layer::tar) {
       archive_read_support_format_tar(get());
     } else {
@@ -146,7 +146,7 @@ class ArchiveReader::State {
 
   Utf8Locale locale_;
   std::uint64_t position_ = 0;
-  Read read_;
+  ReadNext read_;
   la_int64_t size_ = 0;
   std::vector<char> buffer_ = std::vector<char>(65536);
   std::exception_ptr failure_;
@@ -154,7 +154,7 @@ class ArchiveReader::State {
 };
 
 // The compression has a reader of its own, so that every byte that comes out of it is counted.
-ArchiveReader::ArchiveReader(Read read)
+ArchiveReader::ArchiveReader(ReadNext read)
     : compression_(std::make_unique<State>(std::move(read), State::Layer::compression)) {
   compression_->next();
   const auto read_counted = [this](std::span<char> into) {
@@ -170,7 +170,7 @@ ArchiveReader::ArchiveReader(const Source& zip) : state_(std::make_unique<State>
 
 ArchiveReader::~ArchiveReader() = default;
 
-ArchiveReader::Read ArchiveReader::reader_of(const Source& source) {
+ReadNext ArchiveReader::reader_of(const Source& source) {
   return
       [&source, position = std::uint64_t{0}](std::span<char> into) mutable { return read_on(source, position, into); };
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,9 +14,6 @@ namespace rpathfix::package {
 /// Damage throws `malformed`. Only the thread that made it may use it.
 class ArchiveReader {
  public:
-  /// Fills as much of the buffer as it can, and returns how much that was.
-  using Read = std::function<std::size_t(std::span<char>)>;
-
   struct Member {
     enum class Type : std::uint8_t { file, link, hard_link, folder, other };
     std::string name;
@@ -28,7 +24,7 @@ class ArchiveReader {
   };
 
   /// A tar, compressed with zstd or bzip2.
-  explicit ArchiveReader(Read read);
+  explicit ArchiveReader(ReadNext read);
   /// A zip, whose list of members is at its end. The source must outlive this.
   explicit ArchiveReader(const Source& zip);
   ArchiveReader(const ArchiveReader&) = delete;
@@ -36,7 +32,7 @@ class ArchiveReader {
   ~ArchiveReader();
 
   /// The source must outlive the result.
-  static Read reader_of(const Source& source);
+  static ReadNext reader_of(const Source& source);
 
   /// Nothing at the end.
   std::optional<Member> next();

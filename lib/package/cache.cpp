@@ -59,7 +59,8 @@ std::optional<Package> package_extracted_in(const fs::Disk& disk, const std::str
 
 std::optional<ArchiveInfo> info_of_archive(const fs::Disk& disk, const std::string& path) {
   const fs::OrErrno<SourcePtr> file = disk.open(path);
-  return file ? read_archive_info(*file.value, path) : std::nullopt;
+  const std::optional<ArchiveFormat> format = format_in_name(path);
+  return file && format ? read_archive_info(*file.value, *format) : std::nullopt;
 }
 
 /// A flat cache has one folder name for the builds of every subdir.

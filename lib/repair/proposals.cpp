@@ -72,7 +72,7 @@ class Proposer {
     }
     // The package's own copy most likely has the same fault.
     if (!task_.remedies.empty() && task_.remedies.back().risk.empty()) return;
-    if (finding_.evidence.refused_from && !dyld::is_mendable(outcome)) {
+    if (finding_.evidence.refused_from && !dyld::is_cured_by_edit(outcome)) {
       task_.refusal = "only another build would be laid out otherwise";
       return;
     }
@@ -102,7 +102,7 @@ class Proposer {
       return;
     }
     if (obstacle.kind == Obstacle::Kind::refused) mend_file(obstacle.path);
-    if (dyld::is_mendable(obstacle.attempt->outcome)) return;
+    if (dyld::is_cured_by_edit(obstacle.attempt->outcome)) return;
     mend_links(obstacle);
     if (remedy_scope_ != RemedyScope::in_place) add(bypass(env_, task_.faults));
   }

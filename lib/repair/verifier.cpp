@@ -62,7 +62,7 @@ class Trial {
     };
     // A quick check would never come back to a signature, so there it must at least be as its package left it.
     const auto can_wait = [&](const dyld::Attempt& refusal) {
-      if (refusal.outcome != dyld::Outcome::bad_signature) return dyld::is_mendable(refusal.outcome);
+      if (refusal.outcome != dyld::Outcome::bad_signature) return dyld::is_cured_by_edit(refusal.outcome);
       return env_->settings().check_signatures || env_->owner_with_matching_hash(refusal.file) != nullptr;
     };
     return compare(before, after, {is_replaced, can_wait});

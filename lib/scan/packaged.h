@@ -19,8 +19,8 @@ struct Packaged {
   std::optional<env::Package> package = {};
   std::string platform = {};  ///< As it is declared.
   std::optional<Version> oldest_macos = {};
-  bool stands_alone = false;         ///< No environment was given for it.
-  bool awaits_dependencies = false;  ///< And it requires packages that are not here.
+  bool stands_alone = false;        ///< No environment was given for it.
+  bool lacks_dependencies = false;  ///< And it requires packages that are not here.
 
   bool has(const std::string& real_path) const { return std::ranges::binary_search(files, real_path); }
 };

@@ -36,7 +36,7 @@ bool is_for_another_platform(const ActivatedEnv& env, const std::string& file, b
 
 /// Nothing may link it, and it is no error until something does.
 std::optional<Root> root_of_dangling_link(const ActivatedEnv& env, const std::string& link) {
-  const bool may_be_brought = env.packaged()->awaits_dependencies &&
+  const bool may_be_brought = env.packaged()->lacks_dependencies &&
                               path::is_within(path::normalize(env.disk().resolve(link).path), env.prefix());
   if (may_be_brought || !is_named_as_library(link)) return std::nullopt;
   Root root = opened_root(env, link);

@@ -7,9 +7,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "env/library_name.h"
-#include "scan/awaited.h"
 #include "scan/hosts/python.h"
 #include "scan/obstacle.h"
+#include "scan/packaged_exemptions.h"
 #include "scan/same_name_libraries.h"
 
 namespace rpathfix::scan {
@@ -36,7 +36,7 @@ Severity weigh_symbol(const Fault& fault, const Root& root) {
 
 Severity SeverityPolicy::weigh(const Fault& fault, const Root& root) const {
   if (root.seen_to_fail) return Severity::error;
-  if (may_come_with_dependency(env_, fault, root) || awaits_program(env_, fault, root) ||
+  if (may_come_with_dependency(env_, fault, root) || loads_in_any_conda_program(env_, fault, root) ||
       is_installers_signature(env_, fault)) {
     return Severity::none;
   }
@@ -91,7 +91,7 @@ Severity SeverityPolicy::weigh_own_file(const Fault& fault, const Root& root) co
     return Severity::none;
   }
   if (refusal == nullptr || root.kind != Root::Kind::library || root.named) return gravest;
-  if (dyld::is_mendable(refusal->outcome) || refusal->outcome == dyld::Outcome::quarantined ||
+  if (dyld::is_cured_by_edit(refusal->outcome) || refusal->outcome == dyld::Outcome::quarantined ||
       refusal->outcome == dyld::Outcome::misaligned_strings) {
     return gravest;
   }

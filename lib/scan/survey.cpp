@@ -12,10 +12,10 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "scan/awaited.h"
 #include "scan/hosts/python.h"
 #include "scan/named_files.h"
 #include "scan/obstacle.h"
+#include "scan/packaged_exemptions.h"
 #include "scan/packaged_roots.h"
 #include "scan/preloading.h"
 #include "scan/quirks.h"
@@ -233,10 +233,10 @@ class Surveyor {
         fault.severity = std::max(fault.severity, severity);
       }
       if (fault.severity == Severity::none && may_come_with_dependency(env_, fault, survey_.roots[fault.roots.front()]))
-        survey_.awaited.emplace_back(path::leaf(fault.load_path));
+        survey_.left_to_dependencies.emplace_back(path::leaf(fault.load_path));
       fault.roots = std::move(gravest);
     }
-    sort_unique(survey_.awaited);
+    sort_unique(survey_.left_to_dependencies);
     std::erase_if(survey_.faults, [](const Fault& fault) { return fault.severity == Severity::none; });
   }
 

@@ -54,7 +54,7 @@ struct Survey {
   std::vector<Fault> fallback_hits;
   /// For a package that has yet to ship: what its files need and find, and what only its dependencies may bring.
   std::vector<FoundLibrary> packaged_needs;
-  std::vector<std::string> awaited;
+  std::vector<std::string> left_to_dependencies;
   std::vector<std::string> closed_folders;
   std::vector<std::string> not_code;  ///< Paths in the scope that turned out to be scripts, data or the like.
 };

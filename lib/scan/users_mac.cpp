@@ -101,7 +101,7 @@ std::vector<ActivatedEnvPtr> on_users_macs(const Machine& machine, const Activat
                         .with_prefix = std::move(laid.with_prefix),
                         .package = archive.package,
                         .stands_alone = env == nullptr,
-                        .awaits_dependencies = env == nullptr && requires_others(all)});
+                        .lacks_dependencies = env == nullptr && requires_others(all)});
 }
 
 std::vector<ActivatedEnvPtr> on_users_macs(const ActivatedEnv& env, std::vector<std::string> files) {

@@ -11,7 +11,7 @@ bool accounts_for(const Evidence& evidence) { return evidence.lacks_rpath; }
 /// A library that a conda package's dependency may bring is a fault only if no rpath leads into the prefix.
 bool misses_dependencies(const ActivatedEnv& env, const Fault& fault) {
   const scan::Packaged* packaged = env.packaged();
-  return packaged != nullptr && packaged->awaits_dependencies && packaged->package && !packaged->package->is_wheel() &&
+  return packaged != nullptr && packaged->lacks_dependencies && packaged->package && !packaged->package->is_wheel() &&
          fault.load_path.starts_with("@rpath/");
 }
 

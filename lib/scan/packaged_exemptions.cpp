@@ -1,4 +1,4 @@
-#include "scan/awaited.h"
+#include "scan/packaged_exemptions.h"
 
 #include <algorithm>
 
@@ -39,7 +39,7 @@ bool goes_by_absent_host(const Fault& fault, const Root& root) {
 }  // namespace
 
 bool may_come_with_dependency(const ActivatedEnv& env, const Fault& fault, const Root& root) {
-  if (env.packaged() == nullptr || !env.packaged()->awaits_dependencies || fault.is_symbol() ||
+  if (env.packaged() == nullptr || !env.packaged()->lacks_dependencies || fault.is_symbol() ||
       fault.requester.empty() || fault.refusal() != nullptr || !same_name_libraries(env, fault).empty()) {
     return false;
   }
@@ -56,7 +56,7 @@ bool may_come_with_dependency(const ActivatedEnv& env, const Fault& fault, const
   return std::ranges::any_of(fault.attempts, may_be_filled) || (goes_by_absent_host(fault, root) && !is_vendored);
 }
 
-bool awaits_program(const ActivatedEnv& env, const Fault& fault, const Root& root) {
+bool loads_in_any_conda_program(const ActivatedEnv& env, const Fault& fault, const Root& root) {
   if (env.packaged() == nullptr) return false;
   const std::string in_lib = path::join(path::join(env.prefix(), "lib"), library_name(fault.load_path));
   return root.host.empty() && packaged_wheel(env) == nullptr && !fault.is_symbol() && fault.refusal() == nullptr &&

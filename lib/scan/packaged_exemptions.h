@@ -11,7 +11,7 @@ namespace rpathfix::scan {
 bool may_come_with_dependency(const ActivatedEnv& env, const Fault& fault, const Root& root);
 
 /// Whether the library is in the prefix's lib, which every conda program searches, and only such a program is missing.
-bool awaits_program(const ActivatedEnv& env, const Fault& fault, const Root& root);
+bool loads_in_any_conda_program(const ActivatedEnv& env, const Fault& fault, const Root& root);
 
 /// Whether it is the signature of another package's file, which the installer left stale. Off a Mac, they all do.
 bool is_installers_signature(const ActivatedEnv& env, const Fault& fault);
