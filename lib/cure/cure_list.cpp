@@ -167,12 +167,12 @@ Steps CureList::preparation_for(const Resolution& resolution) const {
   return steps;
 }
 
-Words CureList::edit_command(Words arguments, const std::string& file) const {
+Words CureList::edit_command(Words arguments, const std::vector<std::string>& files) const {
   Words words = {"rpathfix", "edit"};
   const auto sysroot = std::ranges::find(repair_command_, "--sysroot");
   if (sysroot != repair_command_.end()) words.insert(words.end(), sysroot, sysroot + 2);
   append(words, std::move(arguments));
-  words.push_back(file);
+  append(words, files);
   return words;
 }
 

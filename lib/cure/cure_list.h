@@ -41,7 +41,7 @@ class CureList {
   /// False if only a pasted error shows the findings, so that `rpathfix fix` would do nothing for them.
   bool fix_meets_them() const { return trials_.diagnosis().fix_arguments.has_value(); }
   /// `rpathfix edit`, for the same Mac.
-  Words edit_command(Words arguments, const std::string& file) const;
+  Words edit_command(Words arguments, const std::vector<std::string>& files) const;
 
   /// One with no steps is dropped, since the client has no command for it.
   void add(Cure cure);

@@ -69,7 +69,7 @@ void lead_to_library(CureList& cures) {
   for (const auto& [file, its_edits] : edits) {
     Words arguments;
     for (const Words& one : its_edits) append(arguments, one);
-    steps.push_back(cures.edit_command(std::move(arguments), file));
+    steps.push_back(cures.edit_command(std::move(arguments), {file}));
   }
   cures.add({"lead the search to the library (an edit, which cannot be undone)", std::move(steps)});
 }
@@ -77,15 +77,20 @@ void lead_to_library(CureList& cures) {
 void mend_file(CureList& cures) {
   const diagnose::Finding& finding = cures.chief();
   const std::string file = finding.path();
-  if (is_for_fix(cures, file) || !may_edit(cures.env(), file)) return;
+  const auto is_left_alone = [&](const std::string& one) {
+    return is_for_fix(cures, one) || !may_edit(cures.env(), one);
+  };
+  if (is_left_alone(file)) return;
+  // `edit` changes all of its files or none, so one that it refuses would stop the others.
+  std::vector<std::string> files = finding.paths;
+  std::erase_if(files, is_left_alone);
   if (finding.evidence.outcome == dyld::Outcome::bad_signature) {
-    cures.add({"sign it again, if you trust its content", {cures.edit_command({"--sign"}, file)}});
+    cures.add({"sign it again, if you trust its content", {cures.edit_command({"--sign"}, files)}});
     return;
   }
   if (finding.evidence.outcome == dyld::Outcome::zero_fill_offset) {
-    Words command = cures.edit_command({"--clear-zero-fill"}, file);
-    command.insert(command.end(), finding.paths.begin() + 1, finding.paths.end());
-    cures.add({"clear the offset, which nothing uses (an edit, which cannot be undone)", {std::move(command)}});
+    cures.add({"clear the offset, which nothing uses (an edit, which cannot be undone)",
+               {cures.edit_command({"--clear-zero-fill"}, files)}});
     return;
   }
   // One -delete_rpath takes the first copy from every slice, so it is right only if they all agree.
@@ -97,7 +102,7 @@ void mend_file(CureList& cures) {
   for (auto rpath = rpaths.begin(); rpath != rpaths.end(); ++rpath) {
     if (std::find(rpaths.begin(), rpath, *rpath) != rpath) append(arguments, {"-delete_rpath", *rpath});
   }
-  if (!arguments.empty()) cures.add({"drop the duplicate", {cures.edit_command(std::move(arguments), file)}});
+  if (!arguments.empty()) cures.add({"drop the duplicate", {cures.edit_command(std::move(arguments), {file})}});
 }
 
 }  // namespace

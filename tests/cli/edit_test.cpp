@@ -78,5 +78,25 @@ TEST_F(EditCommand, EditsAllOfItsFilesOrNone) {
   for (const char* file : {"/a", "/b"}) EXPECT_THAT(rpathfix({"show", file}).out, HasSubstr("/new"));
 }
 
+TEST_F(EditCommand, ThePrintedOnesCureEveryFileWhenAShellRunsThem) {
+  const std::string folder = "/Applications/K's $tools.app";
+  for (const char* name : {"/a.so", "/b c.so"})
+    mac.write(folder + name, with_zero_fill_section(link_bundle({.flat = {"_thing"}})));
+  const auto run_printed_cures = [&](const std::string& option) {
+    const boost::json::value report = json({"check", folder});
+    for (const boost::json::value& finding : report.at("findings").as_array()) {
+      const std::string command = finding.at("commands").at(0).as_string().c_str();
+      if (command.find(option) == std::string::npos) continue;
+      output_of({"sh", "-c", R"(rpathfix() { "$0" "$@"; }; )" + command, RPATHFIX_COMMAND});
+    }
+  };
+  EXPECT_EQ(rpathfix({"check", folder}).status, 1);
+  run_printed_cures("--sign");
+  EXPECT_THAT(rpathfix({"check", folder}).out, HasSubstr("warning[refused-file]"));
+  run_printed_cures("--clear-zero-fill");
+  const Ran ran = rpathfix({"check", "--fail-on", "warning", folder});
+  EXPECT_EQ(ran.status, 0) << ran.out;
+}
+
 }  // namespace
 }  // namespace rpathfix::test

@@ -18,13 +18,9 @@ class Releases : public World {
     return result->read(0, result->size());
   }
 
-  /// As in the wheels of scipy 1.15.
   std::string with_zero_fill_offset(const std::string& name) const {
     const std::string module = env.module(name, {.flat = {"_PyLong_Type"}});
-    std::string bytes = mac.read(module);
-    const std::size_t section = bytes.find(std::string("__data\0", 7));
-    bytes.replace(section, 12, "__thread_bss").at(section + 64) = 0x12;
-    return mac.write(module, signed_again(bytes), 0755);
+    return mac.write(module, signed_again(with_zero_fill_section(mac.read(module))), 0755);
   }
 
   /// False on a disk that keeps no attributes.

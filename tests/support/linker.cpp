@@ -235,6 +235,13 @@ std::string link_dylib(const Spec& spec) { return link_image("-dylib", spec); }
 
 std::string link_bundle(const Spec& spec) { return link_image("-bundle", spec); }
 
+std::string with_zero_fill_section(std::string image) {
+  constexpr char thread_local_zerofill = 0x12;
+  const std::size_t section = image.find(std::string("__data\0", 7));
+  image.replace(section, 12, "__thread_bss").at(section + 64) = thread_local_zerofill;
+  return image;
+}
+
 // lipo would sort the slices, and refuse two of one architecture.
 std::string fat(const std::vector<std::string>& slices) {
   constexpr std::size_t page_bits = 14;

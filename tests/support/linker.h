@@ -41,6 +41,10 @@ std::string link_program(const Spec& spec = {});
 std::string link_dylib(const Spec& spec);
 std::string link_bundle(const Spec& spec = {});
 
+/// Makes its __data section a zero-fill one that keeps its offset, as in the wheels of scipy 1.15.
+/// Its signature is then stale.
+std::string with_zero_fill_section(std::string image);
+
 /// Thin images as one fat file, in this order.
 std::string fat(const std::vector<std::string>& slices);
 
