@@ -6,7 +6,7 @@ function(rpathfix_defaults target)
     $<$<BOOL:${RPATHFIX_WERROR}>:-Werror>)
   if(CMAKE_UNITY_BUILD)
     # GCC takes each source that a unit includes for a header, whose classes should not hold private types.
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
   endif()
   set_target_properties(${target} PROPERTIES
     CXX_EXTENSIONS OFF

@@ -13,7 +13,8 @@ rpathfix_module(diagnose USES base fs macho dyld env package scan)
 rpathfix_module(repair   USES base fs macho edit dyld env journal package scan diagnose)
 rpathfix_module(cure     USES base fs macho dyld env package scan diagnose repair)
 rpathfix_module(explain  USES base fs macho dyld paste env journal package scan diagnose repair cure)
-rpathfix_module(api      USES base fs macho edit dyld paste env journal package scan diagnose repair cure explain)
+rpathfix_module(api      USES base fs macho edit dyld paste env journal package scan diagnose repair cure explain
+                LINKS Boost::json)
 # It sees only include/ of the rest, which shows that a tool can print all that the command does.
 rpathfix_module(render   USES base LINKS Boost::json)
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rpathfix/export.h"
+#include "rpathfix/handle.h"
 #include "rpathfix/options.h"
 
 namespace rpathfix {
@@ -25,23 +26,23 @@ class RPATHFIX_API Edit {
   friend struct detail::Access;
   struct Data;
   explicit Edit(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 /// What edit_file() did.
 class RPATHFIX_API EditedFile {
  public:
-  const std::string& path() const;  ///< The real path.
-  bool changed() const;             ///< False if the file was already as asked, and so was not written.
-  bool dry_run() const;             ///< Nothing was written, and changed() tells whether it would be.
+  const std::string& path() const RPATHFIX_LIFETIMEBOUND;  ///< The real path.
+  bool changed() const;  ///< False if the file was already as asked, and so was not written.
+  bool dry_run() const;  ///< Nothing was written, and changed() tells whether it would be.
   /// Sentences for people, such as that an edit was passed over or a certificate was lost.
-  const std::vector<std::string>& warnings() const;
+  const std::vector<std::string>& warnings() const RPATHFIX_LIFETIMEBOUND;
 
  private:
   friend struct detail::Access;
   struct Data;
   explicit EditedFile(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 /// Makes the edits in every slice, within the header padding, and signs the file again ad hoc; with no edits it only

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rpathfix/export.h"
+#include "rpathfix/handle.h"
 #include "rpathfix/options.h"
 
 namespace rpathfix {
@@ -13,15 +14,16 @@ namespace rpathfix {
 /// A conda environment or a venv.
 class RPATHFIX_API Environment {
  public:
-  const std::string& prefix() const;  ///< The real path.
-  const std::string& name() const;    ///< "base" for the root of an installation, and otherwise the folder's name.
-  bool active() const;                ///< Whether it is the one that options with no prefix or name choose.
+  const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;  ///< The real path.
+  const std::string& name() const
+      RPATHFIX_LIFETIMEBOUND;  ///< "base" for the root of an installation, and otherwise the folder's name.
+  bool active() const;         ///< Whether it is the one that options with no prefix or name choose.
 
  private:
   friend struct detail::Access;
   struct Data;
   explicit Environment(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 /// The conda, mamba and pixi environments that can be found, sorted by prefix.

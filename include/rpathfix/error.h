@@ -5,6 +5,7 @@
 #include <string>
 
 #include "rpathfix/export.h"
+#include "rpathfix/handle.h"
 
 namespace rpathfix {
 
@@ -35,7 +36,7 @@ class RPATHFIX_API Error : public std::runtime_error {
   /// | half-applied    | A repair was interrupted; undo() reverses it                        |
   ///
   /// With every code but half-applied, nothing was changed.
-  const std::string& code() const noexcept;
+  const std::string& code() const noexcept RPATHFIX_LIFETIMEBOUND;
 
  private:
   std::shared_ptr<const std::string> code_;

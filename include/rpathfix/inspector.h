@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rpathfix/export.h"
+#include "rpathfix/handle.h"
 #include "rpathfix/image.h"
 #include "rpathfix/library.h"
 #include "rpathfix/options.h"
@@ -63,11 +64,17 @@ class RPATHFIX_API Inspector {
   /// Plans the repair of what a report found, and of any fault that this uncovers. Throws "frozen" if the one
   /// environment that would change is frozen, "half-applied" if it holds an interrupted repair, and "changed" if a file
   /// has changed since it was read.
+  ///
+  /// Another Inspector's report says where to look, and this one's options say how. What either ignores is left. It is
+  /// a "bad-option" if they name another sysroot or environment.
   Plan plan(const Report& report, const PlanOptions& options = {}) const;
+  /// The same for some of the report's findings, as for an editor's quick fix. The others are left as they are, and are
+  /// among Plan::remaining(). Throws "bad-option" for a finding that is not of this report.
+  Plan plan_only(const Report& report, const std::vector<Finding>& findings, const PlanOptions& options = {}) const;
 
  private:
   struct Data;
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 }  // namespace rpathfix

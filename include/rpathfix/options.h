@@ -40,7 +40,8 @@ struct Options {
   std::vector<std::string> ignore = {};
   unsigned jobs = {};  ///< Threads. Default: one for each core. Results do not depend on it.
 
-  /// Called during long work, by one thread at a time. Returning false stops the work with Error "cancelled".
+  /// Called during long work, on the thread that asked for it, and by one thread at a time. Returning false stops the
+  /// work with Error "cancelled". It may use the Inspector; such a call reports no progress.
   std::function<bool(const Progress&)> progress = {};
 
   /// Modules are opened by a program that has no rpaths and defines no symbols, as when R or Julia embeds python.
@@ -48,6 +49,8 @@ struct Options {
   /// Files that macOS was seen to refuse. A duplicate rpath or an unsound signature in one of them is then an error,
   /// even where the simulated release would let it pass.
   std::vector<std::string> refused = {};
+  /// Leave out this process's DYLD_* variables. Those of `variables` and of activation still count.
+  bool ignore_dyld_variables = {};
 };
 
 }  // namespace rpathfix

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rpathfix/export.h"
+#include "rpathfix/handle.h"
 #include "rpathfix/repair.h"
 #include "rpathfix/report.h"
 
@@ -21,40 +22,41 @@ struct PlanOptions {
 /// What a plan does to one environment, and what its proof covered.
 class RPATHFIX_API EnvironmentPlan {
  public:
-  const std::string& prefix() const;
-  const std::string& name() const;
-  const std::vector<Change>& changes() const;
-  const std::vector<std::string>& risks() const;  ///< Why some changes are unsafe, as clauses for people.
+  const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
+  const std::string& name() const RPATHFIX_LIFETIMEBOUND;
+  const std::vector<Change>& changes() const RPATHFIX_LIFETIMEBOUND;
+  const std::vector<std::string>& risks() const
+      RPATHFIX_LIFETIMEBOUND;  ///< Why some changes are unsafe, as clauses for people.
   /// The packages whose files will differ from their records. Reinstalling or updating one discards its changes.
-  const std::vector<std::string>& altered_packages() const;
+  const std::vector<std::string>& altered_packages() const RPATHFIX_LIFETIMEBOUND;
 
-  const std::string& macos() const;  ///< The release that was simulated.
-  std::size_t checked() const;       ///< How many of its programs and modules were simulated.
+  const std::string& macos() const RPATHFIX_LIFETIMEBOUND;  ///< The release that was simulated.
+  std::size_t checked() const;                              ///< How many of its programs and modules were simulated.
   /// The prefixes of the other environments that load from it, and were simulated too.
-  const std::vector<std::string>& dependants() const;
+  const std::vector<std::string>& dependants() const RPATHFIX_LIFETIMEBOUND;
 
  private:
   friend struct detail::Access;
   struct Data;
   explicit EnvironmentPlan(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 /// Changes that were simulated together: the failures are gone, their symbols bind, and no working dependency fails
 /// or changes file, here or in another environment that is found to rely on these.
 class RPATHFIX_API Plan {
  public:
-  const std::vector<Change>& changes() const;     ///< One for each path.
-  const std::vector<Finding>& remaining() const;  ///< What a check would find after the changes.
-  bool leaves_errors() const;                     ///< Whether any remaining finding is an error.
+  const std::vector<Change>& changes() const RPATHFIX_LIFETIMEBOUND;     ///< One for each path.
+  const std::vector<Finding>& remaining() const RPATHFIX_LIFETIMEBOUND;  ///< What a check would find after the changes.
+  bool leaves_errors() const;                                            ///< Whether any remaining finding is an error.
   /// The same changes, by environment. One with no change is left out.
-  const std::vector<EnvironmentPlan>& environments() const;
+  const std::vector<EnvironmentPlan>& environments() const RPATHFIX_LIFETIMEBOUND;
 
  private:
   friend struct detail::Access;
   struct Data;
   explicit Plan(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 /// Makes the changes, all or nothing, and returns the journal entry of each environment that changed. Under the

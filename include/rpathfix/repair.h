@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rpathfix/export.h"
+#include "rpathfix/handle.h"
 #include "rpathfix/options.h"
 
 namespace rpathfix {
@@ -13,11 +14,11 @@ namespace rpathfix {
 /// One file or link that a repair puts in place.
 class RPATHFIX_API Change {
  public:
-  const std::string& path() const;
+  const std::string& path() const RPATHFIX_LIFETIMEBOUND;
   /// "link"; "edit" for new load commands or a new signature; or "file" for a whole file that is restored or copied.
   /// The journals of release 1.0 do not tell the last two apart, and give "file".
-  const std::string& kind() const;
-  const std::string& description() const;
+  const std::string& kind() const RPATHFIX_LIFETIMEBOUND;
+  const std::string& description() const RPATHFIX_LIFETIMEBOUND;
   /// In what undo() returns: the file was no longer the repair's, and was left as it is. The description says why.
   bool skipped() const;
 
@@ -25,26 +26,26 @@ class RPATHFIX_API Change {
   friend struct detail::Access;
   struct Data;
   explicit Change(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 /// One entry in an environment's journal.
 class RPATHFIX_API Repair {
  public:
-  const std::string& id() const;
-  const std::string& prefix() const;
-  const std::string& time() const;  ///< When it began, in ISO 8601.
+  const std::string& id() const RPATHFIX_LIFETIMEBOUND;
+  const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
+  const std::string& time() const RPATHFIX_LIFETIMEBOUND;  ///< When it began, in ISO 8601.
   /// "applied", "interrupted" or "undone". repairs() also tells "running" from "interrupted".
-  const std::string& state() const;
-  const std::vector<Change>& changes() const;
+  const std::string& state() const RPATHFIX_LIFETIMEBOUND;
+  const std::vector<Change>& changes() const RPATHFIX_LIFETIMEBOUND;
   /// Why its journal cannot be read: it is damaged, or from a later release. There is then no time and no changes.
-  const std::string& problem() const;
+  const std::string& problem() const RPATHFIX_LIFETIMEBOUND;
 
  private:
   friend struct detail::Access;
   struct Data;
   explicit Repair(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
-  std::shared_ptr<const Data> data_;
+  detail::DataPtr<Data> data_;
 };
 
 /// The repairs made in the chosen environments, oldest first in each.

@@ -3,7 +3,7 @@
 #include <memory>
 #include <utility>
 
-#include "rpathfix/export.h"
+#include "rpathfix/handle.h"
 
 namespace rpathfix::detail {
 

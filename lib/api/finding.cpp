@@ -1,9 +1,11 @@
 #include "api/finding.h"
 
 #include <algorithm>
+#include <set>
 
 #include "api/access.h"
 #include "base/escape.h"
+#include "base/fail.h"
 #include "base/lists.h"
 #include "cure/commands.h"
 #include "diagnose/finding_writer.h"
@@ -59,6 +61,7 @@ struct Finding::Data {
   std::string risk;
   std::string no_fix_reason;
   cure::Ids requests;
+  repair::Keys failures;
 };
 
 const std::string& Finding::rule() const { return data_->rule; }
@@ -122,7 +125,7 @@ Cure cure_of(const cure::Cure& way, const std::string& prefix) {
 
 /// All but where the finding is and who owns its file.
 FindingData finding_data(const cure::ReportedFinding& reported, const std::string& prefix) {
-  const auto& [finding, description, cures, fixability, requests] = reported;
+  const auto& [finding, description, cures, fixability, requests, failures] = reported;
   FindingData data{.rule = std::string(finding.rule->name),
                    .severity = finding.severity == scan::Severity::error ? "error" : "warning",
                    .library = finding.evidence.library,
@@ -135,7 +138,8 @@ FindingData finding_data(const cure::ReportedFinding& reported, const std::strin
                    .fix = fix_name(fixability.fix),
                    .risk = fixability.risk,
                    .no_fix_reason = repair::refusal_in_words(fixability, prefix),
-                   .requests = requests};
+                   .requests = requests,
+                   .failures = failures};
   for (const diagnose::Place& place : description.places) {
     data.places.push_back(
         detail::Access::make<Place>({place.folder, place_outcome_name(place.outcome), place.link_target}));
@@ -189,6 +193,18 @@ Finding finding_of(const explain::TextOnlyFinding& found) {
 }
 
 const cure::Ids& requests_of(const Finding& finding) { return detail::Access::data(finding).requests; }
+
+repair::Keys failures_of(const std::vector<Finding>& chosen, const Report& report) {
+  std::set<const FindingData*> reported;
+  for (const Finding& finding : report.findings()) reported.insert(&detail::Access::data(finding));
+  repair::Keys keys;
+  for (const Finding& finding : chosen) {
+    const FindingData& data = detail::Access::data(finding);
+    if (!reported.contains(&data)) fail(errc::bad_option, "a finding to repair is not one of this report's");
+    keys.insert(data.failures.begin(), data.failures.end());
+  }
+  return keys;
+}
 
 bool has_errors(const std::vector<Finding>& findings) {
   return std::ranges::count(findings, "error", &Finding::severity) > 0;

@@ -22,6 +22,9 @@ Finding finding_of(const explain::TextOnlyFinding& found);
 
 const cure::Ids& requests_of(const Finding& finding);
 
+/// Throws `bad-option` for a finding that is not the report's own.
+repair::Keys failures_of(const std::vector<Finding>& chosen, const Report& report);
+
 bool has_errors(const std::vector<Finding>& findings);
 
 }  // namespace rpathfix::api

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "api/finding.h"
+#include "api/foreign_report.h"
 #include "api/image.h"
 #include "api/library.h"
 #include "api/operands.h"
@@ -36,7 +38,9 @@ Report Inspector::check(const std::vector<std::string>& paths) const {
   return archives.empty() ? report : api::with_archives(session, report, archives);
 }
 
-Report Inspector::explain(std::string_view text) const { return api::explain_text(data_->session, text); }
+Report Inspector::explain(std::string_view text) const {
+  return api::explanation_of(data_->session, paste::parse(text));
+}
 
 Preview Inspector::preview(std::string_view plan) const { return api::preview_of(data_->session, plan); }
 
@@ -73,6 +77,14 @@ std::string Inspector::owner(const std::string& file) const {
   return package == nullptr ? "" : package->name;
 }
 
-Plan Inspector::plan(const Report& report, const PlanOptions& options) const { return api::plan_of(report, options); }
+Plan Inspector::plan(const Report& report, const PlanOptions& options) const {
+  return api::plan_of(api::as_seen_by(data_->session, report), {.unsafe = options.unsafe});
+}
+
+Plan Inspector::plan_only(const Report& report, const std::vector<Finding>& findings,
+                          const PlanOptions& options) const {
+  const repair::Request request{.unsafe = options.unsafe, .only = api::failures_of(findings, report)};
+  return api::plan_of(api::as_seen_by(data_->session, report), request);
+}
 
 }  // namespace rpathfix

@@ -47,9 +47,11 @@ std::vector<std::string> requirers_of(const env::Environment& home, const env::P
   return names;
 }
 
-void add_libraries(const scan::ActivatedEnv& env, const std::string& name, std::vector<Library>& libraries) {
+void add_libraries(const Session& session, const scan::ActivatedEnv& env, const std::string& name,
+                   std::vector<Library>& libraries) {
+  const std::shared_ptr<const scan::LoadGraph> graph = session.load_graph(env);
   std::map<const env::Package*, std::vector<std::string>> requirers = {{nullptr, {}}};
-  for (const scan::NeededLibrary& needed : scan::libraries_named(env, name)) {
+  for (const scan::NeededLibrary& needed : scan::libraries_named(env, *graph, name)) {
     const env::Package* provider = env.owner(needed.path);
     detail::Access::DataOf<Library> data{
         needed.path, needed.load_path, provider == nullptr ? "" : provider->name, env.prefix(), {}};
@@ -69,10 +71,10 @@ std::vector<Library> libraries_of(const Session& session, const std::string& nam
   std::vector<Library> libraries;
   const bool is_path = text::contains(name, "/") && !name.starts_with('@');
   if (is_path && !session.options().all_envs) {
-    add_libraries(*session.envs().for_path(session.absolute(name)), session.absolute(name), libraries);
+    add_libraries(session, *session.envs().for_path(session.absolute(name)), session.absolute(name), libraries);
   } else if (!name.empty()) {
     for (const std::string& prefix : session.chosen_prefixes()) {
-      add_libraries(*session.envs().at(prefix), is_path ? session.absolute(name) : name, libraries);
+      add_libraries(session, *session.envs().at(prefix), is_path ? session.absolute(name) : name, libraries);
     }
   }
   if (libraries.empty())

@@ -60,14 +60,14 @@ EnvironmentPlan environment_plan_of(const repair::Plan::Part& part) {
 
 }  // namespace
 
-Plan plan_of(const Report& report, const PlanOptions& options) {
+Plan plan_of(const Report& report, const repair::Request& request) {
   const auto& source = detail::Access::data(report);
   if (!source.interrupted.empty()) {
     fail(errc::half_applied, "a repair of {} is half applied; undo it first", source.interrupted.front().prefix());
   }
   repair::Dependants dependants = repair::dependants_of_run(source.diagnoses);
   detail::Access::DataOf<Plan> data{.sysroot = source.sysroot,
-                                    .plan = repair::plan_for(source.diagnoses, options.unsafe, dependants)};
+                                    .plan = repair::plan_for(source.diagnoses, request, dependants)};
   for (const repair::Plan::Part& part : data.plan.parts) {
     append(data.remaining, findings_of(part.remaining, source.target_flags, &dependants));
     if (part.changes.empty()) continue;

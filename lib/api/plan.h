@@ -18,8 +18,8 @@ struct Plan::Data {
 
 namespace api {
 
-/// Inspector::plan().
-Plan plan_of(const Report& report, const PlanOptions& options);
+/// With the options of the session that made the report.
+Plan plan_of(const Report& report, const repair::Request& request);
 
 }  // namespace api
 }  // namespace rpathfix

@@ -78,6 +78,8 @@ std::string subject_of(const std::vector<Diagnosis>& diagnoses) {
 Access::DataOf<Report> report_data(const Session& session, std::vector<Diagnosis> diagnoses) {
   Access::DataOf<Report> data{.macos = session.machine().setup().dyld.macos.str(),
                               .home = value_of(session.machine().variables(), "HOME"),
+                              .options = session.shared_options(),
+                              .named_prefix = session.envs().named_prefix(),
                               .sysroot = session.sysroot(),
                               .view = session.view(),
                               .target_flags = target_flags_of(session.options())};
@@ -118,8 +120,7 @@ Report report_of(const Session& session, std::vector<Diagnosis> diagnoses) {
   return Access::make<Report>(std::move(data));
 }
 
-Report explain_text(const Session& session, std::string_view text) {
-  paste::Paste paste = paste::parse(text);
+Report explanation_of(const Session& session, paste::Paste paste) {
   std::optional<Session> older;
   const std::optional<Version> release = explain::earlier_release_in(paste, session.machine().setup().dyld);
   if (release && session.options().macos.empty()) {
@@ -131,6 +132,8 @@ Report explain_text(const Session& session, std::string_view text) {
   explain::Explanation explanation = explain::explain(chosen.envs(), paste);
 
   Access::DataOf<Report> data = report_data(chosen, std::move(explanation.diagnoses));
+  data.options = session.shared_options();
+  data.paste = paste;
   for (const explain::TextOnlyFinding& found : explanation.text_only) data.beyond_repair.push_back(finding_of(found));
   append(data.findings, data.beyond_repair);
   data.notes.insert(data.notes.begin(), explanation.notes.begin(), explanation.notes.end());

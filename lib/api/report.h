@@ -1,12 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "diagnose/diagnosis.h"
 #include "fs/recording_view.h"
 #include "fs/sysroot.h"
+#include "paste/loader_error.h"
+#include "rpathfix/options.h"
 #include "rpathfix/report.h"
 
 namespace rpathfix {
@@ -23,6 +26,11 @@ struct Report::Data {
   std::size_t checked = 0;
   std::size_t ignored = 0;
 
+  /// What was asked, so that another Inspector can ask it again. The options are those of the one that made it.
+  std::shared_ptr<const Options> options;
+  std::string named_prefix;
+  std::optional<paste::Paste> paste;
+
   /// What a plan starts from.
   fs::Sysroot sysroot;
   std::shared_ptr<const fs::RecordingView> view;
@@ -38,7 +46,7 @@ class Session;
 Report report_of(const Session& session, std::vector<diagnose::Diagnosis> diagnoses);
 
 /// Inspector::explain().
-Report explain_text(const Session& session, std::string_view text);
+Report explanation_of(const Session& session, paste::Paste paste);
 
 }  // namespace api
 }  // namespace rpathfix

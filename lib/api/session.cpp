@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <mutex>
 #include <optional>
 #include <string_view>
 #include <utility>
 
 #include <boost/filesystem/operations.hpp>
 
+#include "api/progress.h"
 #include "base/fail.h"
 #include "base/path.h"
 #include "diagnose/rule.h"
@@ -89,6 +89,9 @@ scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
   setup.dyld.ask_this_mac = options.sysroot.empty() && dyld::running_macos() == setup.dyld.macos;
   if (options.sysroot.empty()) setup.dyld.only_arch = dyld::only_runnable_arch();
   if (options.sysroot.empty()) setup.inherited = process_variables();
+  if (options.ignore_dyld_variables) {
+    std::erase_if(setup.inherited, [](const auto& variable) { return variable.first.starts_with("DYLD_"); });
+  }
   setup.given.insert(options.variables.begin(), options.variables.end());
   setup.jobs = setup.dyld.hashing_jobs = options.jobs;
   for (const std::string& entry : options.ignore) setup.ignored.push_back(ignored_from(entry));
@@ -105,10 +108,9 @@ scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
     setup.dyld.reported.refused_files.insert(file.path);
   }
   if (options.progress) {
-    setup.progress = [tell = options.progress, turn = std::make_shared<std::mutex>()](
+    setup.progress = [callback = std::make_shared<ProgressCallback>(options.progress)](
                          const char* stage, std::size_t done, std::size_t total) {
-      const std::scoped_lock lock(*turn);
-      if (!tell({.stage = stage, .done = done, .total = total})) fail(errc::cancelled, "the work was cancelled");
+      callback->report({.stage = stage, .done = done, .total = total});
     };
   }
   return setup;
@@ -135,7 +137,7 @@ std::string named_prefix_of(const Options& options, const scan::Machine& machine
 }  // namespace
 
 Session::Session(const Options& options)
-    : options_(with_one_choice(options)),
+    : options_(std::make_shared<const Options>(with_one_choice(options))),
       sysroot_(options.sysroot),
       view_(std::make_shared<fs::RecordingView>(fs::disk_view(sysroot_))),
       machine_(std::make_shared<scan::Machine>(view_, setup_for(options, fs::Disk(view_)))),
@@ -144,7 +146,7 @@ Session::Session(const Options& options)
 std::string Session::absolute(const std::string& path) const { return from_folder(machine_->setup().dyld.cwd, path); }
 
 std::vector<std::string> Session::chosen_prefixes() const {
-  if (options_.all_envs) {
+  if (options_->all_envs) {
     std::vector<std::string> all =
         env::find_environments(disk(), machine_->variables(), {.cwd = machine_->setup().dyld.cwd});
     if (all.empty()) fail(errc::not_found, "no conda, mamba or pixi environment was found");
@@ -155,6 +157,16 @@ std::vector<std::string> Session::chosen_prefixes() const {
     fail(errc::not_found, "no environment is active; activate one, or choose one with -p PREFIX or -n NAME");
   }
   return {std::move(prefix)};
+}
+
+std::shared_ptr<const scan::LoadGraph> Session::load_graph(const scan::ActivatedEnv& env) const {
+  std::unique_lock lock(graphs_mutex_);
+  if (const auto known = graphs_.find(&env); known != graphs_.end()) return known->second;
+  // No Memo, whose lock would be held while the progress callback runs, and perhaps asks the same.
+  lock.unlock();
+  auto graph = std::make_shared<const scan::LoadGraph>(scan::load_graph_of(env));
+  lock.lock();
+  return graphs_.emplace(&env, std::move(graph)).first->second;
 }
 
 }  // namespace rpathfix::api

@@ -9,6 +9,13 @@
 #include <vector>
 
 namespace rpathfix {
+namespace {
+
+thread_local bool is_worker = false;
+
+}  // namespace
+
+bool is_worker_thread() { return is_worker; }
 
 void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
@@ -38,7 +45,10 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   threads.reserve(wanted);
   for (std::size_t i = 1; i < std::min<std::size_t>(wanted, count); ++i) {
     try {
-      threads.emplace_back(run);
+      threads.emplace_back([&] {
+        is_worker = true;
+        run();
+      });
     } catch (const std::system_error&) {
       break;  // Fewer threads give the same answer.
     }

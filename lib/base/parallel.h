@@ -9,4 +9,7 @@ namespace rpathfix {
 /// exception no further index starts, and that of the lowest index is rethrown.
 void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work);
 
+/// Whether parallel_for() started this thread.
+bool is_worker_thread();
+
 }  // namespace rpathfix

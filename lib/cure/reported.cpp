@@ -91,11 +91,14 @@ void add_repair(std::vector<Cure>& ways, const repair::Fixability& fixability, W
 
 ReportedFinding folded(const scan::ActivatedEnv& env, std::vector<Finding>& findings) {
   put_chief_first(env, findings);
-  ReportedFinding reported{.finding = findings.front(), .requests = request_ids_of(env, findings.front())};
+  ReportedFinding reported{.finding = findings.front(),
+                           .requests = request_ids_of(env, findings.front()),
+                           .failures = repair::keys_of(findings.front())};
   diagnose::PackageEvidence& packages = reported.finding.packages;
   for (const Finding& other : std::span(findings).subspan(1)) {
     append(reported.finding.affected, other.affected);
     reported.requests.merge(request_ids_of(env, other));
+    reported.failures.merge(repair::keys_of(other));
     if (other.packages.conda_home != packages.conda_home) continue;
     append(packages.violations, other.packages.violations);
     for (const env::Event& event : other.packages.events) {

@@ -17,6 +17,7 @@ struct ReportedFinding {
   Cures cures;
   repair::Fixability fixability;
   Ids requests;  ///< Of all of them.
+  repair::Keys failures;
 };
 
 /// Investigates the findings, folds those of one transaction, and finds their repairs and cures. What a plan leaves is

@@ -29,7 +29,7 @@ Plan planned_again(const Plan& plan, std::shared_ptr<const fs::FileView> view) {
         part.diagnosis, std::make_shared<scan::ActivatedEnv>(machine, env.prefix(), env.loose())));
   }
   Dependants dependants = dependants_of_run(diagnoses);
-  return plan_for(diagnoses, plan.unsafe, dependants);
+  return plan_for(diagnoses, plan.request, dependants);
 }
 
 bool is_same_change(const journal::Change& a, const journal::Change& b) {

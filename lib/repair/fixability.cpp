@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <optional>
-#include <set>
 
 #include <fmt/format.h>
-#include "repair/planner.h"
-#include "repair/tasks.h"
 
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "repair/tasks.h"
 
 namespace rpathfix::repair {
 namespace {
@@ -18,27 +16,17 @@ namespace {
 using diagnose::Finding;
 
 using Fix = Fixability::Fix;
-using Keys = std::vector<std::string>;
 
-/// What tells that a finding, or a part of it, is still there in a later diagnosis.
-Keys keys_of(const Finding& finding) {
-  if (finding.faults.empty()) return {key_of(finding, nullptr)};
+Keys keys_in(const diagnose::Diagnosis& diagnosis) {
   Keys keys;
-  keys.reserve(finding.faults.size());
-  for (const scan::Fault& fault : finding.faults) keys.push_back(key_of(finding, &fault));
-  return keys;
-}
-
-std::set<std::string> keys_in(const diagnose::Diagnosis& diagnosis) {
-  std::set<std::string> keys;
   for (const Finding& finding : diagnosis.findings) {
-    for (std::string& key : keys_of(finding)) keys.insert(std::move(key));
+    keys.merge(keys_of(finding));
     keys.insert(key_of(finding, nullptr));  // A file that only had a warning may fail by now.
   }
   return keys;
 }
 
-Keys those_in(Keys keys, const std::set<std::string>& left) {
+Keys those_in(Keys keys, const Keys& left) {
   std::erase_if(keys, [&](const std::string& key) { return !left.contains(key); });
   return keys;
 }
@@ -89,9 +77,9 @@ std::optional<std::vector<Fixability>> fixability_by_signing(const diagnose::Dia
 std::vector<Fixability> fixability_by_planning(const diagnose::Diagnosis& diagnosis, Dependants* dependants) {
   Planner planner(diagnosis, dependants);
   planner.repair(false);
-  const std::set<std::string> after_safe = keys_in(planner.remaining());
+  const Keys after_safe = keys_in(planner.remaining());
   planner.repair(true);
-  const std::set<std::string> after_unsafe = keys_in(planner.remaining());
+  const Keys after_unsafe = keys_in(planner.remaining());
 
   std::vector<Fixability> all;
   for (const Finding& finding : diagnosis.findings) {

@@ -8,7 +8,6 @@
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/text.h"
-#include "repair/planner.h"
 
 namespace rpathfix::repair {
 namespace {
@@ -92,12 +91,15 @@ Dependants dependants_of_run(const std::vector<diagnose::Diagnosis>& diagnoses) 
   return Dependants(std::move(prefixes));
 }
 
-Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, bool unsafe, Dependants& dependants) {
-  Plan plan{.unsafe = unsafe};
+Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, const Request& request, Dependants& dependants) {
+  Plan plan{.request = request};
   if (diagnoses.empty()) return plan;
   std::vector<Planner> planners;
   planners.reserve(diagnoses.size());
-  for (const diagnose::Diagnosis& diagnosis : diagnoses) planners.emplace_back(diagnosis, &dependants);
+  for (const diagnose::Diagnosis& diagnosis : diagnoses) {
+    Planner& planner = planners.emplace_back(diagnosis, &dependants);
+    if (request.only) planner.keep_to(*request.only);
+  }
 
   std::shared_ptr<const fs::FileView> view = diagnoses.front().env->disk().view();
   const auto settle = [&](bool with_unsafe) {
@@ -105,8 +107,8 @@ Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, bool unsafe, De
     }
   };
   // A safe repair in one environment may spare another an unsafe one.
-  if (unsafe && planners.size() > 1) settle(false);
-  settle(unsafe);
+  if (request.unsafe && planners.size() > 1) settle(false);
+  settle(request.unsafe);
 
   for (std::size_t i = 0; i < diagnoses.size(); ++i) plan.parts.push_back(part_of(diagnoses[i], planners[i]));
   return plan;

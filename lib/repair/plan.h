@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -8,8 +9,15 @@
 #include "diagnose/diagnosis.h"
 #include "journal/change.h"
 #include "repair/dependants.h"
+#include "repair/planner.h"
 
 namespace rpathfix::repair {
+
+/// What a plan is to repair.
+struct Request {
+  bool unsafe = false;
+  std::optional<Keys> only = {};  ///< These failures and those that their repair uncovers; by default, all.
+};
 
 /// The repair of some environments on one machine, proved as a whole.
 struct Plan {
@@ -24,7 +32,7 @@ struct Plan {
   };
 
   std::vector<Part> parts;  ///< One for each diagnosis.
-  bool unsafe = false;
+  Request request;
 };
 
 /// Those of a run's environments, to pass to plan_for() and then to fixability_of().
@@ -32,7 +40,7 @@ Dependants dependants_of_run(const std::vector<diagnose::Diagnosis>& diagnoses);
 
 /// A frozen environment among several is left as it is, and for one alone that would change this throws `frozen`.
 /// It throws `changed` if a path that is to be written has come or gone since it was diagnosed.
-Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, bool unsafe, Dependants& dependants);
+Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, const Request& request, Dependants& dependants);
 
 /// The packages that list a path, as the journal names them.
 std::vector<std::string> owners_of(const env::Environment& environment, const std::string& path);

@@ -32,6 +32,9 @@ std::vector<Root> as_each_architecture(const scan::Machine& machine, const std::
   return all;
 }
 
+/// As key_of() takes them.
+Faults faults_or_null(const Task& task) { return task.faults.empty() ? Faults{nullptr} : task.faults; }
+
 Refusal refusal_of(const Task& task, std::size_t position, const scan::Fault* fault, const Verified& verified) {
   if (task.remedies.empty()) return {task.refusal};
   Refusal refusal{"each change that it simulated left the failure, or broke something else"};
@@ -49,8 +52,21 @@ std::string key_of(const diagnose::Finding& finding, const scan::Fault* fault) {
   return std::string(finding.rule->name) + (fault == nullptr ? finding.path() : failure_key(*fault));
 }
 
+Keys keys_of(const diagnose::Finding& finding) {
+  if (finding.faults.empty()) return {key_of(finding, nullptr)};
+  Keys keys;
+  for (const scan::Fault& fault : finding.faults) keys.insert(key_of(finding, &fault));
+  return keys;
+}
+
 Planner::Planner(Diagnosis diagnosis, Dependants* dependants)
     : remaining_(std::move(diagnosis)), dependants_(dependants) {}
+
+void Planner::keep_to(const Keys& chosen) {
+  const Diagnosis whole = remaining_.from_paste ? diagnose::diagnose(remaining_.env, remaining_.scope) : remaining_;
+  for (const diagnose::Finding& finding : whole.findings) left_alone_.merge(keys_of(finding));
+  for (const std::string& key : chosen) left_alone_.erase(key);
+}
 
 bool Planner::repair(bool unsafe) {
   const std::size_t first = rounds_;
@@ -67,7 +83,12 @@ void Planner::move_to(const std::shared_ptr<const fs::FileView>& view) {
 
 bool Planner::round(RemedyScope remedy_scope) {
   const scan::ActivatedEnvPtr env = remaining_.env;
-  const std::vector<Task> tasks = tasks_for(remaining_, remedy_scope);
+  std::vector<Task> tasks = tasks_for(remaining_, remedy_scope);
+  std::erase_if(tasks, [&](const Task& task) {
+    return std::ranges::all_of(faults_or_null(task), [&](const scan::Fault* fault) {
+      return left_alone_.contains(key_of(remaining_.findings[task.finding], fault));
+    });
+  });
   Verified verified{.remedies = std::vector<const Remedy*>(tasks.size())};
   if (std::ranges::any_of(tasks, [](const Task& task) { return !task.remedies.empty(); })) {
     verified = verify(*env, tasks, guarded(), dependants_ != nullptr ? VerifyMode::proof : VerifyMode::forecast);
@@ -91,7 +112,7 @@ void Planner::record_outcomes(const std::vector<Task>& tasks, const Verified& ve
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const Task& task = tasks[i];
     const Remedy* remedy = verified.remedies[i];
-    for (const scan::Fault* fault : task.faults.empty() ? Faults{nullptr} : task.faults) {
+    for (const scan::Fault* fault : faults_or_null(task)) {
       const std::string key = key_of(remaining_.findings[task.finding], fault);
       if (remedy == nullptr) {
         refusals_[key] = refusal_of(task, i, fault, verified);

@@ -16,6 +16,11 @@ namespace rpathfix::repair {
 /// The same in every round for one failure of a finding, or with a null `fault`, for the finding's file.
 std::string key_of(const diagnose::Finding& finding, const scan::Fault* fault);
 
+using Keys = std::set<std::string>;
+
+/// What tells that a finding, or a part of it, is still there in a later diagnosis.
+Keys keys_of(const diagnose::Finding& finding);
+
 /// Why a failure was left as it is.
 struct Refusal {
   std::string reason;             ///< A clause.
@@ -35,6 +40,9 @@ class Planner {
   /// With `dependants`, which must outlive this, it proves: it guards those, and every root of the environment
   /// whatever the scope. Without, it forecasts, and guards only the diagnosis's own roots.
   explicit Planner(diagnose::Diagnosis diagnosis, Dependants* dependants = nullptr);
+
+  /// Leaves alone the failures that there are now, but for these. Call it before repair().
+  void keep_to(const Keys& chosen);
 
   /// Goes on until no repair is left. An unsafe one is made only when no safe one is. False if it made none.
   bool repair(bool unsafe);
@@ -59,6 +67,7 @@ class Planner {
 
   diagnose::Diagnosis remaining_;
   Dependants* dependants_;
+  Keys left_alone_;
   std::size_t rounds_ = 0;
   std::map<std::string, File> files_;
   std::multimap<std::string, std::string> risks_;

@@ -13,37 +13,7 @@
 namespace rpathfix::scan {
 namespace {
 
-using Requesters = std::map<std::string, std::set<std::string>>;
-
-struct Graph {
-  Requesters of_file;    ///< By real path.
-  Requesters of_absent;  ///< By load path.
-  /// Each last name under which a file is found or lies, with its real path.
-  std::set<std::pair<std::string, std::string>> names;
-};
-
-Graph graph_of(const ActivatedEnv& env) {
-  Graph graph;
-  survey(env, {}, [&](const Root& /*root*/, const dyld::Trace& trace) {
-    for (const dyld::Search& search : trace.searches) {
-      if (search.kind != dyld::Search::Kind::dependency) continue;
-      const std::string& requester = trace.images[*search.requester].path;
-      const auto refused =
-          std::ranges::find_if(search.attempts, [](const dyld::Attempt& attempt) { return !attempt.file.empty(); });
-      if (!search.target && refused == search.attempts.end()) {
-        graph.of_absent[search.load_path].insert(requester);
-        continue;
-      }
-      const std::string& file = search.target ? trace.images[*search.target].path : refused->file;
-      graph.of_file[file].insert(requester);
-      graph.names.emplace(path::leaf(search.load_path), file);
-      graph.names.emplace(path::leaf(file), file);
-    }
-  });
-  return graph;
-}
-
-std::vector<Dependent> dependents_from(const Graph& graph, const std::string& library,
+std::vector<Dependent> dependents_from(const LoadGraph& graph, const std::string& library,
                                        const std::set<std::string>& direct) {
   std::vector<Dependent> found;
   std::set<std::string> seen = {library};
@@ -65,7 +35,7 @@ std::vector<Dependent> dependents_from(const Graph& graph, const std::string& li
 
 class NameMatcher {
  public:
-  NameMatcher(const ActivatedEnv& env, const Graph& graph) : env_(env), graph_(graph) {}
+  NameMatcher(const ActivatedEnv& env, const LoadGraph& graph) : env_(env), graph_(graph) {}
 
   void add_path(const std::string& file) {
     const fs::Resolved& real = env_.disk().resolve(file);
@@ -95,7 +65,10 @@ class NameMatcher {
     for (const env::RecordedFile& file : home.packages().files(*package)) {
       const std::string whole = path::join(home.prefix(), file.path);
       const bool is_library = file.path.ends_with(".dylib") || graph_.of_file.contains(whole);
-      if (is_library) add_path(whole);
+      if (!is_library) continue;
+      add_path(whole);
+      // Who asks for it and does not find it needs the package too.
+      add_absent([&](std::string_view leaf) { return text::equal_folded(leaf, path::leaf(whole)); });
     }
   }
 
@@ -123,15 +96,35 @@ class NameMatcher {
   }
 
   const ActivatedEnv& env_;
-  const Graph& graph_;
+  const LoadGraph& graph_;
   std::set<std::string> files_;
   std::set<std::string> absent_;
 };
 
 }  // namespace
 
-std::vector<NeededLibrary> libraries_named(const ActivatedEnv& env, const std::string& name) {
-  const Graph graph = graph_of(env);
+LoadGraph load_graph_of(const ActivatedEnv& env) {
+  LoadGraph graph;
+  survey(env, {}, [&](const Root& /*root*/, const dyld::Trace& trace) {
+    for (const dyld::Search& search : trace.searches) {
+      if (search.kind != dyld::Search::Kind::dependency) continue;
+      const std::string& requester = trace.images[*search.requester].path;
+      const auto refused =
+          std::ranges::find_if(search.attempts, [](const dyld::Attempt& attempt) { return !attempt.file.empty(); });
+      if (!search.target && refused == search.attempts.end()) {
+        graph.of_absent[search.load_path].insert(requester);
+        continue;
+      }
+      const std::string& file = search.target ? trace.images[*search.target].path : refused->file;
+      graph.of_file[file].insert(requester);
+      graph.names.emplace(path::leaf(search.load_path), file);
+      graph.names.emplace(path::leaf(file), file);
+    }
+  });
+  return graph;
+}
+
+std::vector<NeededLibrary> libraries_named(const ActivatedEnv& env, const LoadGraph& graph, const std::string& name) {
   NameMatcher matcher(env, graph);
   if (path::is_absolute(name)) {
     matcher.add_path(name);

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "scan/activated_env.h"
@@ -19,8 +22,19 @@ struct NeededLibrary {
   std::vector<Dependent> dependents;  ///< By path.
 };
 
+/// Who asks for what, in all the processes of an environment.
+struct LoadGraph {
+  using Requesters = std::map<std::string, std::set<std::string>>;
+  Requesters of_file;    ///< By real path.
+  Requesters of_absent;  ///< By load path.
+  /// Each last name under which a file is found or lies, with its real path.
+  std::set<std::pair<std::string, std::string>> names;
+};
+
+LoadGraph load_graph_of(const ActivatedEnv& env);
+
 /// The libraries that a name stands for, and who in the environment needs each. The name is an absolute path, a file's
 /// name, a package, or a library's name without its number and ending.
-std::vector<NeededLibrary> libraries_named(const ActivatedEnv& env, const std::string& name);
+std::vector<NeededLibrary> libraries_named(const ActivatedEnv& env, const LoadGraph& graph, const std::string& name);
 
 }  // namespace rpathfix::scan

@@ -29,8 +29,7 @@ class SmallMac : public Scratch {
   std::string add_tool(const std::vector<std::string>& rpaths = {}) const;
   /// Adds an empty environment below envs/, and returns its prefix.
   std::string add_environment(const std::string& name) const;
-
- private:
+  /// Writes the conda record of a package, whose files are relative to the prefix.
   void record(const std::string& package, const std::vector<std::string>& files) const;
 };
 
