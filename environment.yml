@@ -40,3 +40,5 @@ dependencies:
   - ruff
   - mypy
   - actionlint
+  # Packs the Python wheel
+  - wheel

@@ -26,13 +26,15 @@ jobs:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
       - run: ./dev test
-      # It makes the archive, and uses it from another folder.
-      - run: ./dev test-install archive
+      # It makes the archive and the wheel, and uses them from another folder.
+      - run: ./dev test-install archive wheel
       - if: matrix.archive != ''
         uses: actions/upload-artifact@v4
         with:
           name: rpathfix-${{ matrix.archive }}
-          path: build/rpathfix-*-${{ matrix.archive }}.tar.gz
+          path: |
+            build/rpathfix-*-${{ matrix.archive }}.tar.gz
+            build/rpathfix-*.whl
           if-no-files-found: error
 
   lint:
@@ -64,11 +66,11 @@ jobs:
         with:
           pattern: rpathfix-*
           merge-multiple: true
-      - name: Publish the archives, if they have the tag's version
+      - name: Publish the archives and the wheels, if they have the tag's version
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
         run: |
-          set -- "rpathfix-${GITHUB_REF_NAME#v}"-{osx-arm64,osx-64,linux-64}.tar.gz
+          set -- "rpathfix-${GITHUB_REF_NAME#v}"-{osx-arm64,osx-64,linux-64}.tar.gz "rpathfix-${GITHUB_REF_NAME#v}"-*.whl
           sha256sum "$@" >SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "$@" SHA256SUMS

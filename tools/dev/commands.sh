@@ -90,9 +90,9 @@ dev_format() { python "$root/tools/dev/lint.py" --format "$@"; }
 
 dev_generate() {
   configure release
-  compile cli_test diagnose_test
+  compile
   export RPATHFIX_UPDATE_DOCS=1
-  run_tests -R '\.Generated\.'
+  run_tests -R '\.(Generated\.|FrozenClient)'
 }
 
 dev_sanitize() {
@@ -147,26 +147,44 @@ dev_bench() {
   python "$root/tools/bench/bench.py" --build "$tree" --peers "$conda_tools" --sysroot "$RPATHFIX_REAL_ENVS/pandas" "$@"
 }
 
-# Prints the archive's path.
+# Prints the archive's path, and then the wheel's.
 dev_package() {
-  if [ "$(uname -s)" = Darwin ]; then origin=@loader_path; else origin=\$ORIGIN; fi
+  origin=@loader_path
+  if [ "$(uname -s)" != Darwin ]; then
+    origin=\$ORIGIN
+    ensure_environment "$root/.dev/patchelf" "$root/tools/dev/patchelf.yml"
+  fi
   configure package -DBUILD_SHARED_LIBS=ON -DRPATHFIX_BUILD_TESTS=OFF \
     -DCMAKE_INSTALL_RPATH="$origin/../lib;$origin/../lib/rpathfix"
   compile
-  python "$root/tools/dev/package.py" --build "$tree" --toolchain "$toolchain" --output "$root/build"
+  python "$root/tools/dev/package.py" --build "$tree" --toolchain "$toolchain" --output "$root/build" \
+    --patchelf "$root/.dev/patchelf/bin/patchelf"
+}
+
+# Sets $archive, $wheel and $clients, and builds the tests that are run on what they install.
+use_packages() {
+  use_real_environments numpy
+  clients=$root/.dev/clients
+  ensure_environment "$clients" "$root/tools/dev/clients.yml"
+  packages=${packages:-$(dev_package)}
+  archive=$(echo "$packages" | sed -n 1p) wheel=$(echo "$packages" | sed -n 2p)
+  configure release
+  compile compat_test
 }
 
 dev_test_install() {
-  [ $# -gt 0 ] || set -- archive fetch-content conda faulty cures healthy signed
+  packages=""
+  [ $# -gt 0 ] || set -- archive wheel fetch-content conda faulty cures healthy signed
   for part in "$@"; do
     work=$root/build/test-install/$part
     case $part in
       archive)
-        use_real_environments numpy
-        archive=$(dev_package)
-        configure release
-        compile compat_test
-        sh "$root/tests/package/archive_test.sh" "$work" "$archive" "$tree/tests/compat/compat_test"
+        use_packages
+        sh "$root/tests/package/archive_test.sh" "$work" "$archive" "$tree/tests/compat/compat_test" "$clients"
+        ;;
+      wheel)
+        use_packages
+        sh "$root/tests/package/wheel_test.sh" "$work" "$wheel" "$tree/tests/compat/compat_test" "$clients"
         ;;
       fetch-content) sh "$root/tests/package/fetch_content_test.sh" "$work" ;;
       conda)
@@ -199,7 +217,7 @@ dev_test_install() {
         compile
         sh "$root/tests/package/signed_test.sh" "$work" "$tree/bin/rpathfix" "$tree"
         ;;
-      *) die "the parts are archive, fetch-content, conda, faulty, cures, healthy and signed, not \"$part\"" ;;
+      *) die "the parts are archive, wheel, fetch-content, conda, faulty, cures, healthy and signed, not \"$part\"" ;;
     esac
   done
 }

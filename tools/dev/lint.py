@@ -94,7 +94,9 @@ def units(build: Path) -> Iterator[Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"])
         is_unity = file.is_relative_to(build)
-        sources = [Path(name) for name in re.findall(r'#include "(.+\.cpp)"', file.read_text())] if is_unity else [file]
+        sources = (
+            [Path(name) for name in re.findall(r'#include "(.+\.c(?:pp)?)"', file.read_text())] if is_unity else [file]
+        )
         if sources:
             yield Unit(file, flags_of(entry["command"]), sources, "cmake_pch" in entry["command"])
 
@@ -138,7 +140,7 @@ def zig_jobs(build: Path, chosen: list[Unit]) -> Iterator[Job]:
 
 
 def text_jobs(modules: list[str]) -> Iterator[Job]:
-    if cpp := files(modules, "*.h", "*.cpp"):
+    if cpp := files(modules, "*.h", "*.c", "*.cpp"):
         yield Job("clang-format", "C++", ["clang-format", "--dry-run", "--Werror", *cpp])
     if shell := files(modules, "*.sh", "*.bash") + ([] if modules else ["dev", ".ci/run"]):
         yield Job("shellcheck", "scripts", ["shellcheck", "--external-sources", *shell])
@@ -173,7 +175,7 @@ def lint(jobs: list[Job], workers: int) -> int:
 
 
 def format_sources(modules: list[str]) -> int:
-    if cpp := files(modules, "*.h", "*.cpp"):
+    if cpp := files(modules, "*.h", "*.c", "*.cpp"):
         subprocess.run(["clang-format", "-i", *cpp], cwd=ROOT, check=True)
     if python := files(modules, "*.py"):
         subprocess.run(["ruff", "check", "--quiet", "--select=I", "--fix", RUFF_CONFIG, *python], cwd=ROOT, check=True)

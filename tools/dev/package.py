@@ -1,4 +1,4 @@
-"""Makes an archive of a shared build that runs wherever it is unpacked. Use it through `./dev package`.
+"""Makes an archive of a shared build that runs wherever it is unpacked, and the wheel. Use it through `./dev package`.
 
 The environment that rpathfix repairs may have broken conda, python and every library in it. So the archive holds its
 own copy of each library that came from the toolchain, in lib/rpathfix/, and no rpath leads out of the archive.
@@ -16,9 +16,9 @@ import tempfile
 from pathlib import Path
 
 from private_dylibs import make_private
+from python_wheel import PRIVATE, make_wheel
 
 ON_MACOS = sys.platform == "darwin"
-PRIVATE = "lib/rpathfix"
 STATIC = ["yaml", "archive", "bz2", "lzma", "z", "zstd", *(["iconv"] if ON_MACOS else [])]
 
 
@@ -83,13 +83,21 @@ def copy_licences(libraries: list[str], toolchain: Path, folder: Path) -> None:
 
 
 def lead_programs_to_our_libraries(stage: Path) -> None:
-    """A process has one libstdc++, and that of a user's compiler may be older than the one that we need."""
-    flags = " -Wl,-rpath,${libdir}"
+    """The archive is in no folder that the loader searches, so a program needs an rpath, also once it is installed."""
+    folders = [""]
+    flags = ""
+    # This spelling differs from that of CMake's own rpath, which `cmake --install` takes out.
+    libdir = "${CMAKE_CURRENT_LIST_DIR}/../.."
+    config = []
     if not ON_MACOS:
-        flags += " ${libdir}/rpathfix/libstdc++.so.6 -Wl,-rpath,${libdir}/rpathfix"
-        with (stage / "lib/cmake/rpathfix/rpathfixConfig.cmake").open("a") as config:
-            runtime = "${CMAKE_CURRENT_LIST_DIR}/../../rpathfix/libstdc++.so.6"
-            config.write(f'set_target_properties(rpathfix::rpathfix PROPERTIES INTERFACE_LINK_LIBRARIES "{runtime}")\n')
+        # A process has one libstdc++, and that of a user's compiler may be older than the one that we need.
+        folders.append("/rpathfix")
+        flags += " ${libdir}/rpathfix/libstdc++.so.6"
+        config.append(f'INTERFACE_LINK_LIBRARIES "{libdir}/rpathfix/libstdc++.so.6"')
+    flags += "".join(f" -Wl,-rpath,${{libdir}}{folder}" for folder in folders)
+    config.append('INTERFACE_LINK_OPTIONS "{}"'.format(";".join(f"LINKER:-rpath,{libdir}{one}" for one in folders)))
+    with (stage / "lib/cmake/rpathfix/rpathfixConfig.cmake").open("a") as file:
+        print("set_target_properties(rpathfix::rpathfix PROPERTIES", *config, sep="\n  ", end=")\n", file=file)
     pc = stage / "lib/pkgconfig/rpathfix.pc"
     pc.write_text(pc.read_text().replace("-lrpathfix", "-lrpathfix" + flags))
 
@@ -105,7 +113,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--toolchain", type=Path, required=True)
-    parser.add_argument("--output", type=Path, required=True, help="the folder for the archive")
+    parser.add_argument("--output", type=Path, required=True, help="the folder for the archive and the wheel")
+    parser.add_argument("--patchelf", type=Path, required=True, help="not used on a Mac")
     args = parser.parse_args()
 
     with tempfile.TemporaryDirectory(dir=args.build) as work:
@@ -125,7 +134,8 @@ def main() -> None:
         archive = args.output / f"{name}.tar.gz"
         with tarfile.open(archive, "w:gz", compresslevel=6) as tar:
             tar.add(stage, name, filter=without_owner)
-    print(archive)
+        wheel = make_wheel(stage, version, args.patchelf, args.output)
+    print(archive, wheel, sep="\n")
 
 
 if __name__ == "__main__":

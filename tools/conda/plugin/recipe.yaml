@@ -1,7 +1,7 @@
 # The conda plugin, which belongs in the base environment, beside conda.
 package:
   name: conda-rpathfix
-  version: 1.0.0  # from CMakeLists.txt, by ./dev generate
+  version: 1.1.0  # from CMakeLists.txt, by ./dev generate
 
 source:
   path: ../../..
@@ -19,7 +19,7 @@ requirements:
   run:
     - python >=3.10
     - conda >=23.11
-    - rpathfix >=1,<2
+    - python-rpathfix >=1.1,<2
 
 tests:
   - script:

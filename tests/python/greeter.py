@@ -1,0 +1,11 @@
+"""A real macOS environment whose bin/greeter lacks the rpath to its library."""
+
+import subprocess
+from pathlib import Path
+
+
+def install_greeter(prefix: Path) -> Path:
+    subprocess.run(["sh", Path(__file__).resolve().parents[2] / "samples/recipe/vendor/install.sh", prefix], check=True)
+    (prefix / "conda-meta").mkdir()
+    (prefix / "conda-meta/history").touch()
+    return prefix

@@ -1,0 +1,73 @@
+"""`%load_ext rpathfix`. It speaks only after IPython has shown the user's own error, and so cannot hide it."""
+
+from __future__ import annotations
+
+import contextlib
+import platform
+import re
+import sys
+import traceback
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rpathfix._api import Inspector
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+
+_LOADER_WORDS = re.compile(r"dlopen\(|Library not loaded|Symbol not found")
+
+
+def _chain_of(error: BaseException | None) -> Iterator[BaseException]:
+    """With the context that `from None` hides, since a package's own words often replace dyld's."""
+    seen: set[int] = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _is_from_loading(error: BaseException) -> bool:
+    """Some packages, such as xgboost, raise an error of their own kind while they are imported."""
+    if isinstance(error, (ImportError, OSError)):
+        return True
+    frames = (frame for frame, _line in traceback.walk_tb(error.__traceback__))
+    return any(frame.f_code.co_name == "<module>" and frame.f_globals.get("__spec__") for frame in frames)
+
+
+def _loader_messages(error: BaseException) -> list[str]:
+    if not isinstance(error, Exception) or not (_is_from_loading(error) or error.__cause__):
+        return []
+    chain = [one for one in _chain_of(error) if _is_from_loading(one)]
+    # Not the traceback, whose lines of source may quote an error that never happened.
+    messages = ("".join(traceback.format_exception_only(type(one), one)) for one in reversed(chain))
+    return [message for message in messages if _LOADER_WORDS.search(message)]
+
+
+def _explanation_of(messages: list[str]) -> str | None:
+    # The kernel's environment need not be the active one. Off a Mac, the error came from some other process.
+    report = Inspector(prefix=sys.prefix if platform.system() == "Darwin" else None).explain("\n".join(messages))
+    if not report.errors:
+        return None
+    has_command = any(cure.steps for finding in report.findings for cure in finding.cures)
+    return f"{report}\n\nRun a command in a terminal, and then restart the kernel." if has_command else str(report)
+
+
+def _after_cell(result: ExecutionResult | None) -> None:
+    error = None if result is None else result.error_in_exec
+    try:
+        messages = [] if error is None else _loader_messages(error)
+        explanation = _explanation_of(messages) if messages else None
+        if explanation:
+            print(f"\nrpathfix explains this error:\n\n{explanation}")
+    except Exception as fault:
+        print(f"\nrpathfix could not explain this error: {fault}")
+
+
+def load_ipython_extension(shell: InteractiveShell) -> None:
+    shell.events.register("post_run_cell", _after_cell)
+
+
+def unload_ipython_extension(shell: InteractiveShell) -> None:
+    with contextlib.suppress(ValueError):
+        shell.events.unregister("post_run_cell", _after_cell)
