@@ -1,4 +1,6 @@
+enable_language(C)
 find_package(GTest CONFIG REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
@@ -68,3 +70,6 @@ target_sources(cure_test PRIVATE env/fixture.cpp)
 add_subdirectory(compat)
 add_subdirectory(fuzz)
 add_subdirectory(package)
+if(TARGET rpathfix_shared)
+  add_subdirectory(python)
+endif()

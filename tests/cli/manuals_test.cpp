@@ -37,11 +37,12 @@ TEST(Generated, TablesOfTheCommandsPage) {
 
 // A recipe can read another file only with rattler-build's experimental features, so each has a copy.
 TEST(Generated, VersionsOfThePackages) {
-  for (const char* file : {"tools/conda/recipe.yaml", "tools/conda/plugin/recipe.yaml"}) {
+  for (const char* file : {"tools/conda/recipe.yaml", "tools/conda/plugin/recipe.yaml", "tools/python/recipe.yaml"}) {
     expect_generated(file, with_between(read_source(file), "\n  version: ", " ", version()));
   }
-  const char* project = "tools/conda/plugin/pyproject.toml";
-  expect_generated(project, with_between(read_source(project), "\nversion = \"", "\"", version()));
+  for (const char* file : {"tools/conda/plugin/pyproject.toml", "tools/python/pyproject.toml"}) {
+    expect_generated(file, with_between(read_source(file), "\nversion = \"", "\"", version()));
+  }
 }
 
 std::set<std::string> bash_offers(const Words& typed) {

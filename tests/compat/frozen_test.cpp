@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <filesystem>
 #include <sstream>
 #include <string_view>
 
@@ -17,10 +19,13 @@ namespace {
 
 using Json = boost::json::value;
 
-/// Of these fields only the shape is promised: prose may be reworded, and the simulation may come closer to dyld.
-constexpr auto free_to_change =
-    std::to_array<std::string_view>({"/message", "/help", "/commands", "/notes", "/description", "/summary",
-                                     "/explanation", "/warnings", "/time", "/dyld_message", "/tried", "/attempts"});
+/// Of these fields only the shape is promised: prose may be reworded, and the simulation may come closer to dyld. The
+/// last two depend on the linker that made the files.
+constexpr auto free_to_change = std::to_array<std::string_view>(
+    {"/details",      "/purpose",  "/steps", "/risk",         "/no_fix_reason", "/subject",     "/signature_detail",
+     "/way_back",     "/message",  "/help",  "/commands",     "/notes",         "/description", "/summary",
+     "/explanation",  "/warnings", "/time",  "/dyld_message", "/tried",         "/attempts",    "/uuid",
+     "/load_commands"});
 
 std::vector<Json> documents_in(const std::string& text) {
   std::vector<Json> documents;
@@ -49,17 +54,32 @@ void expect_kept(const Json& then, const Json& now, const std::string& place) {
   }
 }
 
-std::vector<Json> documents_of(const std::string& client) {
+std::string output_on_small_mac(std::vector<std::string> command) {
   const SmallMac mac;
   mac.add_tool({"@loader_path"});
-  return documents_in(output_of({program(client), mac.root()}));
+  command.push_back(mac.root());
+  return output_of(command);
 }
 
-TEST(FrozenClient, OfTheFirstReleaseStillGetsItsJson) {
-  const std::vector<Json> then = documents_in(read_file(RPATHFIX_SOURCE_DIR "/tests/compat/client_1_0.jsonl"));
-  const std::vector<Json> now = documents_of("client_1_0");
+void expect_same_json(const std::string& client, const std::vector<std::string>& command) {
+  const std::string file = RPATHFIX_SOURCE_DIR "/tests/compat/" + client + ".jsonl";
+  const std::string output = output_on_small_mac(command);
+  // A new client's output is written once, and never again.
+  if (std::getenv("RPATHFIX_UPDATE_DOCS") != nullptr && !std::filesystem::exists(file)) write_file(file, output);
+  const std::vector<Json> then = documents_in(read_file(file));
+  const std::vector<Json> now = documents_in(output);
   ASSERT_EQ(then.size(), now.size());
-  for (std::size_t i = 0; i < then.size(); ++i) expect_kept(then[i], now[i], "line " + std::to_string(i + 1));
+  for (std::size_t i = 0; i < then.size(); ++i) expect_kept(then[i], now[i], client + " line " + std::to_string(i + 1));
+}
+
+TEST(FrozenClient, OfEachReleaseStillGetsItsJson) {
+  for (const char* client : {"client_1_0", "client_1_1", "client_1_1_c"}) expect_same_json(client, {program(client)});
+}
+
+TEST(FrozenPythonClient, StillGetsItsAttributes) {
+  const char* python = std::getenv("RPATHFIX_PYTHON");
+  if (python == nullptr) GTEST_SKIP() << "RPATHFIX_PYTHON names no python that has the package";
+  expect_same_json("client_1_1_py", {python, RPATHFIX_SOURCE_DIR "/tests/compat/client_1_1_py.py"});
 }
 
 void expect_documented(const Json& value, const std::string& page) {
@@ -75,7 +95,9 @@ void expect_documented(const Json& value, const std::string& page) {
 
 TEST(FrozenClient, SeesNoFieldThatTheDocsLeaveOut) {
   const std::string page = read_file(RPATHFIX_SOURCE_DIR "/docs/json.md");
-  for (const Json& document : documents_of("client_1_0")) expect_documented(document, page);
+  for (const char* client : {"client_1_0", "client_1_1"}) {
+    for (const Json& document : documents_in(output_on_small_mac({program(client)}))) expect_documented(document, page);
+  }
 }
 
 }  // namespace

@@ -49,5 +49,12 @@ TEST_F(Sample, PlansAppliesAndUndoes) {
   EXPECT_EQ(mac.snapshot(), before);
 }
 
+TEST_F(Sample, RepairsFromC) {
+  mac.add_tool();
+  EXPECT_THAT(sample("repair_c", {here(SmallMac::prefix), "--fix"}).out, testing::StartsWith("error[missing-rpath]"));
+  EXPECT_THAT(sample("repair_c", {here(SmallMac::prefix)}).out, testing::StartsWith("No problems"));
+  EXPECT_THAT(sample("repair_c", {"/a\"b"}).err, testing::HasSubstr("no environment at /a\"b"));
+}
+
 }  // namespace
 }  // namespace rpathfix::test

@@ -1,10 +1,10 @@
 # Tests of the project's shape and of what it installs. The slow ones are run by `./dev test-install` instead.
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+set(python_path ${PROJECT_SOURCE_DIR}/tools/conda/plugin:${PROJECT_SOURCE_DIR}/tools/python)
 
 function(package_test name)
   add_test(NAME package.${name} COMMAND ${ARGN})
   set_tests_properties(package.${name} PROPERTIES LABELS package ENVIRONMENT
-    "CXX=${CMAKE_CXX_COMPILER};PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${PROJECT_SOURCE_DIR}/tools/conda/plugin")
+    "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${python_path}")
 endfunction()
 
 set(here ${CMAKE_CURRENT_SOURCE_DIR})

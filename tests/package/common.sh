@@ -58,15 +58,20 @@ build_project() {
   succeeds cmake --build "$folder"
 }
 
+# finds_the_fault_with COMMAND...: its last argument is an environment.
+finds_the_fault_with() {
+  install_greeter "$work/greeter"
+  succeeds "$@" "$work/greeter"
+  said missing-rpath
+}
+
 # finds_the_fault PROGRAM: it is client/main.cpp, however that was built.
 finds_the_fault() {
-  install_greeter "$work/greeter"
-  succeeds "$1" "$work/greeter"
-  said missing-rpath
+  finds_the_fault_with "$1"
   said "caught not-found"
 }
 
-# builds_with_find_package PREFIX COMPAT_TEST: the samples and the frozen client pass their tests with this library.
+# builds_with_find_package PREFIX COMPAT_TEST: the samples and the frozen clients pass their tests with this library.
 builds_with_find_package() {
   build_project "$root/tests/package/programs" "$work/programs" -DCMAKE_PREFIX_PATH="$1"
   succeeds env RPATHFIX_PROGRAMS="$work/programs" "$2"
@@ -82,4 +87,6 @@ builds_with_pkg_config() {
   eval "set -- $flags \"\$@\""
   succeeds "$CXX" -std=c++20 "$root/tests/package/client/main.cpp" "$@" -o "$work/with-pkg-config"
   finds_the_fault "$work/with-pkg-config"
+  succeeds "$CC" -std=c99 "$root/samples/repair.c" "$@" -o "$work/c-with-pkg-config"
+  finds_the_fault_with "$work/c-with-pkg-config"
 }

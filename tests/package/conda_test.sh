@@ -12,6 +12,7 @@ micromamba=$(command -v micromamba)
 # list of environments stay out of it too.
 export HOME="$work/home" CONDA_PKGS_DIRS="$work/home/pkgs" MAMBA_ROOT_PREFIX="$work/home/mamba"
 export CONDA_OVERRIDE_OSX=14.0 CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true
+install_greeter "$work/greeter"
 unset CMAKE_PREFIX_PATH CC CXX CONDA_PREFIX XDG_CACHE_HOME
 PATH=/usr/bin:/bin
 mkdir "$HOME"
@@ -55,7 +56,9 @@ test_plugin() {
   with "$micromamba" create "$work/base" conda-rpathfix "python=3.12"
   conda=$work/base/bin/conda
   repairs_numpy "$conda" rpathfix
-  passed "conda rpathfix repairs numpy"
+  succeeds "$work/base/bin/python" "$root/samples/who_needs.py" "$work/greeter"
+  said missing-rpath
+  passed "conda rpathfix repairs numpy, and the Python sample runs on the conda packages"
 
   mac=$work/mac-env warning="rpathfix: error["
   with "$conda" create "$mac" --platform osx-arm64 numpy
@@ -103,6 +106,7 @@ test_plugin() {
 }
 
 build_package tools/conda/recipe.yaml
+build_package tools/python/recipe.yaml
 build_package tools/conda/plugin/recipe.yaml
 build_package samples/recipe/recipe.yaml --target-platform osx-arm64
 test_client "$micromamba"

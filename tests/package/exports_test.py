@@ -28,12 +28,13 @@ def faults(nm: str, library: str) -> Iterator[str]:
     for symbol in exported_symbols(nm, library):
         # What a public class keeps in its nested Data is private too.
         match = re.match(r"(?:(?:typeinfo|typeinfo name|vtable) for )?rpathfix::(\w+)\b(?!::Data\b)", symbol)
+        match = match or re.fullmatch(r"_?(rpathfix_\w+)", symbol)
         if match and match[1] in public:
             seen.add(match[1])
         else:
             yield f"{symbol} is exported, and is not part of the API"
     for name in sorted(public - seen):
-        yield f"rpathfix::{name} is part of the API, and is not exported"
+        yield f"{name} is part of the API, and is not exported"
 
 
 if __name__ == "__main__":

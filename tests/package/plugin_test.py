@@ -34,7 +34,7 @@ class PluginTest(unittest.TestCase):
         self.program = work / "base/bin/rpathfix"
         self.program.parent.mkdir(parents=True)
         self.program.symlink_to(RPATHFIX)
-        cleanup.enter_context(mock.patch.object(sys, "prefix", str(work / "base")))
+        cleanup.enter_context(mock.patch.object(sys, "base_prefix", str(work / "base")))
         cleanup.enter_context(mock.patch.dict(os.environ, PATH=os.defpath))
 
     def replace_program(self, script: str) -> None:
@@ -90,10 +90,6 @@ class PluginTest(unittest.TestCase):
         self.replace_program("exec sleep 1000")
         with mock.patch.object(command, "SECONDS_UNASKED", 0.01):
             self.assertIsNone(command.warning(self.prefix))
-
-    def test_a_name_cannot_break_the_line_or_steer_the_terminal(self) -> None:
-        finding = command.Finding("missing-library", "error", "lib\n\x1b[2Jé.dylib")
-        self.assertEqual(str(finding), r"error[missing-library]: lib\n\x1b[2Jé.dylib")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""The archive's step for macOS, on real osx-arm64 files: DYLD_LIBRARY_PATH no longer replaces their libraries.
+"""The packages' steps for macOS, on real osx-arm64 files: DYLD_LIBRARY_PATH no longer replaces their libraries.
 
 usage: private_dylibs_test.py RPATHFIX
 """
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools/dev"))
 from private_dylibs import make_private
+from python_wheel import lay_out_for_macos
 
 SKIPPED = 77
 
@@ -48,6 +50,14 @@ def main() -> int:
         for binary in (stage / "bin/openssl", stage / "lib/module.so"):
             images = images_of(rpathfix, binary, prefix / "lib")
             assert len(images) > 1 and all(image.is_relative_to(stage) for image in images), (binary, images)
+
+        (stage / "bin/openssl").rename(stage / "bin/rpathfix")
+        native = stage / "_native"
+        tag = lay_out_for_macos(rpathfix, stage, native)
+        assert re.fullmatch(r"macosx_1\d_0_arm64", tag) and not any(map(Path.is_symlink, native.rglob("*"))), tag
+        for binary in (native / "bin/rpathfix", native / "lib/librpathfix-python.dylib"):
+            images = images_of(rpathfix, binary, prefix / "lib")
+            assert len(images) > 1 and all(image.is_relative_to(native) for image in images), (binary, images)
     return 0
 
 

@@ -12,3 +12,4 @@ endif()
 
 add_executable(client main.cpp)
 target_link_libraries(client PRIVATE rpathfix::rpathfix)
+install(TARGETS client)
