@@ -17,7 +17,7 @@ PRIVATE = "lib/rpathfix"
 
 
 def copy_binaries(stage: Path, native: Path, original: Path, ending: str) -> tuple[Path, Path]:
-    """Returns the command and the library. That has one name, since a wheel holds no links, and no other file has it."""
+    """Returns the command and the library. That has one name of its own, since a wheel holds no links."""
     (native / "bin").mkdir(parents=True)
     (native / PRIVATE).mkdir(parents=True)
     for file in (stage / PRIVATE).iterdir():

@@ -64,8 +64,9 @@ class Handle:
 
     def __init__(self, pointer: c_void_p, free: str) -> None:
         self._as_parameter_ = pointer
-        # Not at exit, when a daemon thread may still be using it.
-        weakref.finalize(self, getattr(library(), f"rpathfix_{free}"), pointer).atexit = False
+        finalizer = weakref.finalize(self, getattr(library(), f"rpathfix_{free}"), pointer)
+        # Not at exit, when a daemon thread may still be using it. The stubs of Python do not know this setter.
+        finalizer.atexit = False  # type: ignore[misc]
 
     def __deepcopy__(self, _memo: object) -> Handle:
         return self
