@@ -22,10 +22,9 @@ def symbols(stem: str) -> list[str]:
 
 
 class Environment:
-    def __init__(self, sysroot: Path) -> None:
-        shutil.rmtree(sysroot, ignore_errors=True)
+    def __init__(self, sysroot: Path, prefix: str = PREFIX) -> None:
         self.objects = sysroot / "objects"
-        self.prefix = Path(f"{sysroot}{PREFIX}")
+        self.prefix = Path(f"{sysroot}{prefix}")
         self.write("conda-meta/history", "")
         python = self.assemble("python", ["_main", *symbols("Py")], [])
         self.record("python", [self.link("bin/python", python, "-execute", "-rpath", "@loader_path/../lib")])
