@@ -35,6 +35,10 @@ inline constexpr std::size_t folder_depth = 256;
 inline constexpr int link_hops = 32;
 /// Images in one simulated process, and so also the depth of dependencies.
 inline constexpr std::size_t images_per_process = 65535;
+/// Libraries that are tried for a dangling link on the strength of their symbols: declared ones, and those beside it.
+inline constexpr std::size_t link_targets = 8;
+/// Environments whose copy of one build is looked at, until one is intact.
+inline constexpr std::size_t installed_copies = 8;
 /// Times that a plan goes on to the faults which its repairs uncover.
 inline constexpr std::size_t repair_rounds = 64;
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/memo.h"
 
 namespace rpathfix {
 namespace {
@@ -26,6 +27,20 @@ class MemorySource final : public Source {
     bytes_.copy(into.data(), into.size(), offset);
   }
   std::string bytes_;
+};
+
+class DeferredSource final : public Source {
+ public:
+  DeferredSource(std::uint64_t size, std::function<std::string()> make) : size_(size), make_(std::move(make)) {}
+  std::uint64_t size() const override { return size_; }
+
+ private:
+  void fill(std::uint64_t offset, std::span<char> into) const override {
+    bytes_.get(make_).copy(into.data(), into.size(), offset);
+  }
+  std::uint64_t size_;
+  std::function<std::string()> make_;
+  Lazy<std::string> bytes_;
 };
 
 class RangeSource final : public Source {
@@ -87,6 +102,10 @@ void Source::for_each_chunk(std::uint64_t offset, std::uint64_t length,
 }
 
 SourcePtr memory_source(std::string bytes) { return std::make_shared<MemorySource>(std::move(bytes)); }
+
+SourcePtr deferred_source(std::uint64_t size, std::function<std::string()> make) {
+  return std::make_shared<DeferredSource>(size, std::move(make));
+}
 
 SourcePtr range_source(SourcePtr whole, std::uint64_t offset, std::uint64_t length) {
   check_range(offset, length, whole->size());

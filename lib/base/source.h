@@ -40,6 +40,9 @@ SourcePtr memory_source(std::string bytes);
 /// A range of another source. Nothing is copied.
 SourcePtr range_source(SourcePtr whole, std::uint64_t offset, std::uint64_t length);
 
+/// Bytes that are made when they are first read. `make` must give that many.
+SourcePtr deferred_source(std::uint64_t size, std::function<std::string()> make);
+
 /// The parts end to end. An edited file is new headers joined to ranges of the old file.
 SourcePtr joined_source(std::vector<SourcePtr> parts);
 

@@ -81,7 +81,7 @@ package::Transaction transaction_of(const scan::ActivatedEnv& env, const ClientP
   const env::Environment& environment = env.environment();
   std::vector<const env::Environment*> others;
   for (const std::string& prefix : env.neighbours()) others.push_back(&env.machine().environment(prefix));
-  const package::LocalPackages local(env.cache(), others);
+  const package::LocalPackages local(env.disk(), env.cache(), others);
 
   package::Transaction transaction;
   Words leaving;
@@ -90,7 +90,7 @@ package::Transaction transaction_of(const scan::ActivatedEnv& env, const ClientP
     // The client links a cached copy as it is, but never another environment's.
     const auto is_usable = [&](package::LocalPackage& copy) {
       copy = local.with_files(copy);
-      return !copy.is_installed || package::is_intact(env.disk(), copy);
+      return !copy.is_installed || local.is_intact(copy);
     };
     const auto copy = std::ranges::find_if(copies, is_usable);
     if (copy == copies.end()) {

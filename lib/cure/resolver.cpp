@@ -73,7 +73,7 @@ class Resolver {
       // A client may take any cached copy, so each must be sound.
       if (sound && (copy.is_installed || copy.folder == sound->folder)) continue;
       copy = local_.with_files(std::move(copy));
-      if (package::is_intact(target_.disk(), copy)) {
+      if (local_.is_intact(copy)) {
         if (!sound) sound = std::move(copy);
       } else if (!copy.is_installed && is_extracted(copy) &&
                  std::ranges::count(result_.damaged_folders, copy.folder) == 0) {

@@ -53,7 +53,7 @@ const package::LocalPackages& Trials::packages_for(const env::Environment& targe
     for (const std::string& prefix : env().neighbours()) {
       if (prefix != target.prefix()) others.push_back(&env().machine().environment(prefix));
     }
-    packages.emplace(env().cache(), std::move(others));
+    packages.emplace(env().disk(), env().cache(), std::move(others));
   }
   return *packages;
 }

@@ -13,9 +13,10 @@ namespace rpathfix::diagnose {
 namespace {
 
 void look_in_other_environments(const ActivatedEnv& env, const Fault& fault, PackageEvidence& packages) {
-  const std::vector<std::string> copies = scan::in_other_environments(env, fault);
-  if (!copies.empty()) packages.copy_elsewhere = copies.front();
-  for (const std::string& path : copies) {
+  for (const std::string& prefix : env.neighbours()) {
+    const std::string path = scan::in_other_environment(env, fault, prefix);
+    if (path.empty()) continue;
+    if (packages.copy_elsewhere.empty()) packages.copy_elsewhere = path;
     const env::Package* owner = env.owner(path);
     if (owner == nullptr || owner->is_wheel()) continue;
     packages.copy_elsewhere = path;

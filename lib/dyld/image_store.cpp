@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/digest.h"
 #include "base/fail.h"
 
 namespace rpathfix::dyld {
@@ -36,6 +37,7 @@ struct ImageFile::State {
   std::string real_path;
   fs::Stat stat;
   Lazy<Headers> lazy_headers;
+  Lazy<std::string> sha256;
 
   const Headers& headers() const {
     return lazy_headers.get([&] {
@@ -74,6 +76,13 @@ const fs::Stat& ImageFile::stat() const { return state_->stat; }
 int ImageFile::error() const { return state_->headers().error; }
 
 const macho::Image& ImageFile::image() const { return state_->headers().image; }
+
+const std::string& ImageFile::sha256() const {
+  return state_->sha256.get([&] {
+    const fs::OrErrno<SourcePtr> file = state_->view->open(state_->real_path);
+    return file ? sha256_hex(*file.value) : "";
+  });
+}
 
 const std::vector<macho::Import>& ImageFile::imports(const macho::Slice& slice) const {
   return state_->facts(slice).imports.get([&] { return macho::read_imports(*state_->reopen(), slice.layout); });

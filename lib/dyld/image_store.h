@@ -24,6 +24,8 @@ class ImageFile {
   /// The errno with which this user is denied the file, or zero. With one, image() is of unknown format.
   int error() const;
   const macho::Image& image() const;
+  /// Of the whole file, in hex; "" if it cannot be opened.
+  const std::string& sha256() const;
 
   /// These take a slice of image(). imports() and exports() throw Error when the tables are damaged.
   const std::vector<macho::Import>& imports(const macho::Slice& slice) const;

@@ -32,11 +32,10 @@ macho::Layout read_sound_layout(const Source& file) {
 }
 
 SourcePtr finished_slice(const SourcePtr& file, const macho::SliceLayout& slice, LoadCommands commands,
-                         const std::string& name) {
+                         const std::string& name, const std::function<bool()>& is_valid) {
   const bool needs_signature = is_arm64(slice) || macho::cs::find_area(slice);
   // A slice with nothing to mend keeps its signature, which may have a certificate.
-  if (commands == commands_of(slice) &&
-      (!needs_signature || macho::verify_signature(*file, slice).state == macho::Verdict::State::valid)) {
+  if (commands == commands_of(slice) && (!needs_signature || is_valid())) {
     return range_source(file, slice.offset, slice.size);
   }
   if (!needs_signature) return with_commands(file, slice, commands);
@@ -45,7 +44,8 @@ SourcePtr finished_slice(const SourcePtr& file, const macho::SliceLayout& slice,
 
 }  // namespace
 
-SourcePtr edited(const SourcePtr& file, const std::vector<Edit>& edits, const std::string& name) {
+SourcePtr edited(const SourcePtr& file, const std::vector<Edit>& edits, const std::string& name,
+                 const HasValidSignature& has_valid_signature) {
   try {
     const macho::Layout layout = read_sound_layout(*file);
     std::vector<LoadCommands> commands = edit_paths(layout.slices, edits);
@@ -53,7 +53,10 @@ SourcePtr edited(const SourcePtr& file, const std::vector<Edit>& edits, const st
     for (std::size_t i = 0; i < slices.size(); ++i) {
       if (std::ranges::count(edits, Edit::Kind::clear_zero_fill_offsets, &Edit::kind) > 0)
         clear_zero_fill_offsets(layout.slices[i], commands[i]);
-      slices[i] = finished_slice(file, layout.slices[i], std::move(commands[i]), name);
+      slices[i] = finished_slice(file, layout.slices[i], std::move(commands[i]), name, [&] {
+        if (has_valid_signature) return has_valid_signature(i);
+        return macho::verify_signature(*file, layout.slices[i]).state == macho::Verdict::State::valid;
+      });
     }
     return layout.format == macho::Format::fat ? with_slices(file, layout, slices) : slices.front();
   } catch (const Error& error) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,9 @@ struct Edit {
   std::string to;
 };
 
+/// Answers for the slice at a position. A caller that already knows spares the hashing of every page.
+using HasValidSignature = std::function<bool(std::size_t)>;
+
 /// The file after the edits, signed ad hoc. Only load commands, their padding and the signature differ; the result
 /// refers to `file` for the rest. An arm64 slice always ends up validly signed, and another slice if it was signed
 /// before, so with no edits this only signs. `name` is the file's path, for messages and a new signature's
@@ -33,6 +38,7 @@ struct Edit {
 ///
 /// Throws `no-room`, `malformed`, `limit`, `not-found` (no slice has `from`) or `bad-option` (such as a second equal
 /// rpath).
-SourcePtr edited(const SourcePtr& file, const std::vector<Edit>& edits, const std::string& name);
+SourcePtr edited(const SourcePtr& file, const std::vector<Edit>& edits, const std::string& name,
+                 const HasValidSignature& has_valid_signature = {});
 
 }  // namespace rpathfix::edit

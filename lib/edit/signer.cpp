@@ -193,11 +193,14 @@ SourcePtr signed_with_commands(const SourcePtr& file, const macho::SliceLayout& 
   const std::uint64_t kept = std::min<std::uint64_t>(area.offset, slice.size);
   const SourcePtr code = joined_source({range_source(with_commands(file, slice, commands), 0, kept),
                                         memory_source(std::string(area.offset - kept, '\0'))});
-  std::string super_blob = signature.encode(*code);
-  super_blob.resize(area.size);
+  // Most repairs are only considered, and their pages need never be hashed.
+  const SourcePtr super_blob = deferred_source(area.size, [signature, code, size = area.size] {
+    std::string bytes = signature.encode(*code);
+    bytes.resize(size);
+    return bytes;
+  });
   const std::uint64_t rest = std::min(std::uint64_t{area.offset} + area.size, slice.size);
-  return joined_source(
-      {code, memory_source(std::move(super_blob)), range_source(file, slice.offset + rest, slice.size - rest)});
+  return joined_source({code, super_blob, range_source(file, slice.offset + rest, slice.size - rest)});
 }
 
 }  // namespace rpathfix::edit

@@ -77,6 +77,12 @@ std::vector<std::string> find_environments(const fs::Disk& disk, const Variables
   return prefixes;
 }
 
+std::string hint_key(const fs::Disk& disk, const std::string& prefix) {
+  const bool is_listed =
+      root_of(prefix) != prefix && !path::leaf(prefix).starts_with('.') && kind_of(disk, prefix) == Kind::conda;
+  return is_listed ? path::join(path::parent(prefix), "*") : prefix;
+}
+
 std::string environment_named(const fs::Disk& disk, const Variables& variables, std::string_view name,
                               const Hints& hints) {
   std::set<std::string> names;

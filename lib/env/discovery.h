@@ -20,6 +20,9 @@ struct Hints {
 /// the active and the hinted one are found.
 std::vector<std::string> find_environments(const fs::Disk& disk, const Variables& variables, const Hints& hints = {});
 
+/// Equal for the real prefixes that, as hints, lead to the same environments: those in one envs/ folder.
+std::string hint_key(const fs::Disk& disk, const std::string& prefix);
+
 /// The real prefix that `-n NAME` means. If several have that name, that of the installation in use wins. Throws
 /// `not-found` with the names that exist, or `bad-option` with the prefixes when the name stays ambiguous.
 std::string environment_named(const fs::Disk& disk, const Variables& variables, std::string_view name,

@@ -1,8 +1,11 @@
 #include "package/local_packages.h"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "base/digest.h"
+#include "base/limits.h"
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -20,13 +23,28 @@ bool may_be_code(std::string_view path) {
   return path.starts_with("bin/") || path.ends_with(".dylib") || text::contains(path::leaf(path), ".so");
 }
 
+bool has_its_code(const fs::Disk& disk, const LocalPackage& local) {
+  return std::ranges::all_of(local.files, [&](const env::RecordedFile& file) {
+    if (!may_be_code(file.path) || file.type == env::RecordedFile::Type::folder) return true;
+    const fs::Resolved place = disk.resolve_parent(path::join(local.folder, file.path));
+    const std::string& expected = local.is_installed ? file.expected_sha256() : file.sha256;
+    if (!place || expected.empty()) return static_cast<bool>(place);
+    // What this user may not read is not known to be damaged.
+    const fs::OrErrno<SourcePtr> content = disk.open(place.path);
+    return !content || sha256_hex(*content.value) == expected;
+  });
+}
+
 }  // namespace
 
 std::vector<LocalPackage> LocalPackages::named(std::string_view name, std::string_view subdir) const {
   std::vector<LocalPackage> found;
   for (const Package& package : cache_.named(name)) found.push_back({package, package.cache_folders.front()});
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view, std::string_view>, std::size_t> copies;
   for (const Environment* other : others_) {
-    if (const Package* package = env::installed_package(*other, name))
+    const Package* package = env::installed_package(*other, name);
+    if (package != nullptr &&
+        ++copies[{package->version, package->build, package->subdir, package->channel}] <= limits::installed_copies)
       found.push_back({*package, other->prefix(), true});
   }
   std::erase_if(found, [&](const LocalPackage& local) { return !suits_subdir(local.package, subdir); });
@@ -55,16 +73,8 @@ LocalPackage LocalPackages::with_files(LocalPackage local) const {
   return local;
 }
 
-bool is_intact(const fs::Disk& disk, const LocalPackage& local) {
-  return std::ranges::all_of(local.files, [&](const env::RecordedFile& file) {
-    if (!may_be_code(file.path) || file.type == env::RecordedFile::Type::folder) return true;
-    const fs::Resolved place = disk.resolve_parent(path::join(local.folder, file.path));
-    const std::string& expected = local.is_installed ? file.expected_sha256() : file.sha256;
-    if (!place || expected.empty()) return static_cast<bool>(place);
-    // What this user may not read is not known to be damaged.
-    const fs::OrErrno<SourcePtr> content = disk.open(place.path);
-    return !content || sha256_hex(*content.value) == expected;
-  });
+bool LocalPackages::is_intact(const LocalPackage& local) const {
+  return intact_.get(local.folder + '\0' + local.package.dist(), [&] { return has_its_code(disk_, local); });
 }
 
 bool is_newer(const Package& a, const Package& b) {

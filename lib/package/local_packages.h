@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/memo.h"
 #include "env/environment.h"
 #include "package/cache.h"
 
@@ -21,9 +22,9 @@ struct LocalPackage {
 /// Finds packages in the caches, and installed in other environments.
 class LocalPackages {
  public:
-  /// The cache and the environments must outlive this.
-  LocalPackages(const Cache& cache, std::vector<const Environment*> others)
-      : cache_(cache), others_(std::move(others)) {}
+  /// The disk, the cache and the environments must outlive this.
+  LocalPackages(const fs::Disk& disk, const Cache& cache, std::vector<const Environment*> others)
+      : disk_(disk), cache_(cache), others_(std::move(others)) {}
 
   /// Those that can be installed on this subdir: the newest first, and of one build, the cached copies first.
   std::vector<LocalPackage> named(std::string_view name, std::string_view subdir) const;
@@ -33,13 +34,15 @@ class LocalPackages {
 
   LocalPackage with_files(LocalPackage local) const;
 
+  /// Whether every program, library and link that with_files() listed is there, with its recorded hash.
+  bool is_intact(const LocalPackage& local) const;
+
  private:
+  const fs::Disk& disk_;
   const Cache& cache_;
   std::vector<const Environment*> others_;
+  Memo<std::string, bool> intact_;
 };
-
-/// Whether every program, library and link that it lists is there, with its recorded hash.
-bool is_intact(const fs::Disk& disk, const LocalPackage& local);
 
 /// By conda's order of versions.
 bool is_newer(const Package& a, const Package& b);

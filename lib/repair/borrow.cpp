@@ -2,7 +2,9 @@
 #include <utility>
 
 #include "base/fail.h"
+#include "base/lists.h"
 #include "base/path.h"
+#include "repair/draft.h"
 #include "repair/fitness.h"
 #include "repair/remedies.h"
 #include "scan/same_name_libraries.h"
@@ -36,7 +38,7 @@ Step copy_of(const ActivatedEnv& env, const scan::Fault& fault, const std::strin
   return {.kind = Step::Kind::put_file,
           .path = destination,
           .description = "copy it from " + source,
-          .content = edit::edited(env.disk().content(source), edits, destination),
+          .content = edited_file(env, source, edits, destination),
           .mode = env.machine().file(source)->stat().mode & 0777U};
 }
 
@@ -58,28 +60,34 @@ std::vector<Step> copies_of(const ActivatedEnv& env, const scan::Fault& fault, c
   return steps;
 }
 
-}  // namespace
-
-Remedies borrow(const ActivatedEnv& env, const scan::Fault& fault, const std::string& destination) {
-  Remedies remedies;
-  if (env.disk().resolve(destination)) return remedies;
-  for (const std::string& source : scan::in_other_environments(env, fault)) {
-    if (fit_of(env, source, {&fault}) == Fit::unfit) continue;
-    Remedy copy{.risk = "it copies a library from another environment, and no package will own the copy",
-                .self_contained = true};
-    try {
-      copy.steps = copies_of(env, fault, source, destination);
-    } catch (const Error& error) {
-      if (error.code() == errc::io) throw;
-      continue;
-    }
-    remedies.push_back(copy);
-    for (const Remedy& way : fault.requester.empty() ? Remedies() : ways_to(env, fault, destination)) {
-      remedies.push_back(copy);
-      remedies.back().steps.insert(remedies.back().steps.end(), way.steps.begin(), way.steps.end());
-    }
+Remedies ways_to_borrow(const ActivatedEnv& env, const scan::Fault& fault, const std::string& source,
+                        const std::string& destination) {
+  if (source.empty() || fit_of(env, source, {&fault}) == Fit::unfit) return {};
+  Remedy copy{.risk = "it copies a library from another environment, and no package will own the copy",
+              .self_contained = true};
+  try {
+    copy.steps = copies_of(env, fault, source, destination);
+  } catch (const Error& error) {
+    if (error.code() == errc::io) throw;
+    return {};
+  }
+  Remedies remedies = {copy};
+  for (const Remedy& way : fault.requester.empty() ? Remedies() : ways_to(env, fault, destination)) {
+    append(remedies.emplace_back(copy).steps, way.steps);
   }
   return remedies;
+}
+
+}  // namespace
+
+MoreRemedies borrow(const ActivatedEnv& env, const scan::Fault& fault, const std::string& destination) {
+  if (env.disk().resolve(destination)) return {};
+  return [&env, &fault, destination, next = env.neighbours().begin()]() mutable {
+    Remedies remedies;
+    for (; remedies.empty() && next != env.neighbours().end(); ++next)
+      remedies = ways_to_borrow(env, fault, scan::in_other_environment(env, fault, *next), destination);
+    return remedies;
+  };
 }
 
 }  // namespace rpathfix::repair

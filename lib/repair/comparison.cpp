@@ -3,10 +3,6 @@
 #include "repair/comparison.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
-#include <string_view>
-#include <tuple>
 
 #include "repair/fitness.h"
 
@@ -16,70 +12,25 @@ namespace {
 using dyld::Failure;
 using dyld::Search;
 
-/// A trace, indexed by search.
-class Searches {
- public:
-  using Key = std::tuple<std::string_view, int, std::string_view>;
-
-  explicit Searches(const dyld::Trace& trace) : trace_(trace) {
-    for (const Search& search : trace.searches) searches_.emplace(key_of(search), &search);
-    for (const Failure& failure : trace.failures) {
-      if (failure.image) faulty_[*failure.image] |= failure.kind == Failure::Kind::killed;
-      if (failure.search) {
-        (failure.kind == Failure::Kind::symbol ? lacking_ : failed_).insert(&trace.searches[*failure.search]);
-      }
-    }
-  }
-
-  Key key_of(const Search& search) const {
-    const bool has_ordinal = search.kind == Search::Kind::dependency;
-    return {search.requester ? trace_.images[*search.requester].path : std::string_view(), search.ordinal,
-            has_ordinal ? std::string_view() : search.load_path};
-  }
-  const Search* find(const Key& key) const {
-    const auto found = searches_.find(key);
-    return found == searches_.end() ? nullptr : found->second;
-  }
-  /// The image that the search led to, even if it was then refused; or null.
-  const dyld::LoadedImage* target(const Search& search) const {
-    return search.target ? &trace_.images[*search.target] : nullptr;
-  }
-  bool failed(const Search& search) const { return failed_.contains(&search); }
-  bool lacks_symbols(const Search& search) const { return lacking_.contains(&search); }
-  bool has_failure_in(const Search& search) const { return search.target && faulty_.contains(*search.target); }
-  bool kills(const Search& search) const { return has_failure_in(search) && faulty_.at(*search.target); }
-
- private:
-  const dyld::Trace& trace_;
-  std::map<Key, const Search*> searches_;
-  std::set<const Search*> failed_;
-  std::set<const Search*> lacking_;
-  std::map<dyld::ImageIndex, bool> faulty_;  ///< True for a stale signature.
-};
-
 class Comparer {
  public:
-  Comparer(const dyld::Trace& before, const dyld::Trace& after, const Files& files)
-      : before_(before), after_(after), files_(files), old_(before), new_(after) {}
+  Comparer(const IndexedTrace& before, const IndexedTrace& after, const Files& files)
+      : before_(before.trace()), after_(after.trace()), files_(files), old_(before), new_(after) {}
 
   Comparison run() const {
-    const std::vector<scan::Fault> old_faults = scan::faults_of(before_);
-    std::set<std::string> standing;
-    for (const scan::Fault& fault : scan::faults_of(after_)) standing.insert(failure_key(fault));
-
     Comparison comparison;
     comparison.harmed = (before_.loads && !after_.loads) || (before_.failures.empty() && !after_.failures.empty());
     for (const Search& search : before_.searches) {
       if (is_worse(search)) (old_.failed(search) ? comparison.wrongly_served : comparison.harmed) = true;
     }
-    for (std::size_t i = 0; i < old_faults.size(); ++i) {
-      std::string key = failure_key(old_faults[i]);
+    for (std::size_t i = 0; i < before_.failures.size(); ++i) {
+      const std::string& key = old_.failure_keys()[i];
       const Failure& failure = before_.failures[i];
       const Search* search =
           failure.kind == Failure::Kind::library && failure.search ? &before_.searches[*failure.search] : nullptr;
       const Search* counterpart = search == nullptr ? nullptr : counterpart_of(*search);
-      const bool mended = counterpart != nullptr ? has_advanced(*search, *counterpart) : !standing.contains(key);
-      (mended ? comparison.mended : comparison.unmended).push_back(std::move(key));
+      const bool mended = counterpart != nullptr ? has_advanced(*search, *counterpart) : !new_.has_failure(key);
+      (mended ? comparison.mended : comparison.unmended).push_back(key);
     }
     return comparison;
   }
@@ -139,8 +90,8 @@ class Comparer {
   const dyld::Trace& before_;
   const dyld::Trace& after_;
   const Files& files_;
-  Searches old_;
-  Searches new_;
+  const IndexedTrace& old_;
+  const IndexedTrace& new_;
 };
 
 }  // namespace
@@ -149,7 +100,34 @@ std::string failure_key(const scan::Fault& fault) {
   return fault.requester + '\0' + (fault.symbol.empty() ? fault.load_path : '\0' + fault.symbol);
 }
 
-Comparison compare(const dyld::Trace& before, const dyld::Trace& after, const Files& files) {
+IndexedTrace::IndexedTrace(const dyld::Trace& trace) : trace_(trace) {
+  for (const Search& search : trace.searches) searches_.emplace(key_of(search), &search);
+  for (const scan::Fault& fault : scan::faults_of(trace)) failure_keys_.push_back(failure_key(fault));
+  sorted_keys_.insert(failure_keys_.begin(), failure_keys_.end());
+  for (const Failure& failure : trace.failures) {
+    if (failure.image) faulty_[*failure.image] |= failure.kind == Failure::Kind::killed;
+    if (failure.search) {
+      (failure.kind == Failure::Kind::symbol ? lacking_ : failed_).insert(&trace.searches[*failure.search]);
+    }
+  }
+}
+
+IndexedTrace::Key IndexedTrace::key_of(const Search& search) const {
+  const bool has_ordinal = search.kind == Search::Kind::dependency;
+  return {search.requester ? trace_.images[*search.requester].path : std::string_view(), search.ordinal,
+          has_ordinal ? std::string_view() : search.load_path};
+}
+
+const Search* IndexedTrace::find(const Key& key) const {
+  const auto found = searches_.find(key);
+  return found == searches_.end() ? nullptr : found->second;
+}
+
+const dyld::LoadedImage* IndexedTrace::target(const Search& search) const {
+  return search.target ? &trace_.images[*search.target] : nullptr;
+}
+
+Comparison compare(const IndexedTrace& before, const IndexedTrace& after, const Files& files) {
   return Comparer(before, after, files).run();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -31,8 +32,16 @@ struct Draft {
   std::set<std::string> without_room;  ///< Files whose header had no room for an edit.
 };
 
-/// Remedies are known by their position, and a null one is left out. Each edited file is parsed and verified again.
-Draft draft_of(const scan::ActivatedEnv& env, const std::vector<const Remedy*>& remedies);
+/// A proof comes before files are written, and a forecast only says what a repair could do. Both bind every symbol. A
+/// forecast trusts the signatures that it makes, and for a quick check those of the files that stay.
+enum class VerifyMode : std::uint8_t { forecast, proof };
+
+/// edit::edited() for a regular file on this disk, which is to be written to `destination`.
+SourcePtr edited_file(const scan::ActivatedEnv& env, const std::string& path, const std::vector<edit::Edit>& edits,
+                      const std::string& destination);
+
+/// Remedies are known by their position, and a null one is left out. Each edited file is parsed again.
+Draft draft_of(const scan::ActivatedEnv& env, const std::vector<const Remedy*>& remedies, VerifyMode mode);
 
 /// The environment as it would be with these files.
 scan::ActivatedEnvPtr with_draft(const scan::ActivatedEnv& env, const Draft& draft);

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "base/memo.h"
 #include "repair/remedy.h"
 #include "scan/activated_env.h"
 
@@ -19,6 +24,32 @@ enum class Fit : std::uint8_t {
 };
 
 Fit fit_of(const scan::ActivatedEnv& env, const std::string& library, const Faults& faults);
+
+/// Libraries that many requests are held against. Threads may share it.
+class Libraries {
+ public:
+  /// The paths are real. `env` must outlive this.
+  Libraries(const scan::ActivatedEnv& env, std::vector<std::string> paths);
+
+  /// Sorted, each once.
+  const std::vector<std::string>& paths() const { return paths_; }
+  std::size_t size() const { return paths_.size(); }
+  bool contains(const std::string& path) const { return std::ranges::binary_search(paths_, path); }
+
+  /// The first few that are part of the environment and whose fit is proven.
+  std::vector<std::string> proven_for(const Faults& faults, std::size_t most) const;
+
+ private:
+  struct Library {
+    const std::string* path = nullptr;
+    const macho::Exports* exports = nullptr;  ///< Null if it re-exports others, and so may have any symbol.
+  };
+  const std::vector<Library>& for_arch(const std::string& arch) const;
+
+  const scan::ActivatedEnv* env_;
+  std::vector<std::string> paths_;
+  std::unique_ptr<const Memo<std::string, std::vector<Library>>> by_arch_;
+};
 
 /// The first of scan::outside_libraries() that is not unfit, or "".
 std::string fitting_outside(const scan::ActivatedEnv& env, const scan::Fault& fault);

@@ -64,7 +64,7 @@ std::optional<std::vector<Fixability>> fixability_by_signing(const diagnose::Dia
     return finding.evidence.outcome == dyld::Outcome::bad_signature;
   };
   if (!std::ranges::all_of(diagnosis.findings, is_signature)) return std::nullopt;
-  const std::vector<Task> tasks = tasks_for(diagnosis, RemedyScope::in_place);
+  std::vector<Task> tasks = tasks_for(diagnosis, RemedyScope::in_place);
   const auto only_signs = [](const Task& task) {
     return task.remedies.size() == 1 && task.remedies.front().steps.front().kind == Step::Kind::edit;
   };

@@ -37,8 +37,9 @@ Remedies bypass(const ActivatedEnv& env, const Faults& faults) {
 
 class Proposer {
  public:
-  Proposer(const ActivatedEnv& env, const diagnose::Finding& finding, RemedyScope remedy_scope, Task& task)
-      : env_(env), finding_(finding), remedy_scope_(remedy_scope), task_(task) {}
+  Proposer(const ActivatedEnv& env, const Repointer& repointer, const diagnose::Finding& finding,
+           RemedyScope remedy_scope, Task& task)
+      : env_(env), repointer_(repointer), finding_(finding), remedy_scope_(remedy_scope), task_(task) {}
 
   void run() {
     if (task_.faults.empty()) {
@@ -89,7 +90,7 @@ class Proposer {
 
     for (const std::string& link : links) add(restore(env_, link).remedies);
     if (obstacle.kind != Obstacle::Kind::dangling_link) return;
-    for (const std::string& link : links) add(repoint(env_, link, task_.faults, finding_.paths, remedy_scope_));
+    for (const std::string& link : links) add(repointer_.remedies_for(link, task_.faults, finding_.paths));
   }
 
   void clear_obstacle(const Obstacle& obstacle) {
@@ -97,7 +98,7 @@ class Proposer {
       restore_file(obstacle.path);
       // The cached link may be as dead as any.
       if (!task_.remedies.empty() && task_.remedies.front().steps.back().kind == Step::Kind::put_link) {
-        add(repoint(env_, obstacle.path, task_.faults, finding_.paths, remedy_scope_));
+        add(repointer_.remedies_for(obstacle.path, task_.faults, finding_.paths));
       }
       return;
     }
@@ -125,7 +126,8 @@ class Proposer {
     const std::string_view name = scan::library_name(fault.load_path);
     if (remedy_scope_ == RemedyScope::unsafe) {
       const std::string in_lib = path::join(path::join(env_.prefix(), "lib"), name);
-      add(borrow(env_, fault, is_ours ? obstacle->path : path::normalize(env_.disk().resolve_parent(in_lib).path)));
+      task_.more =
+          borrow(env_, fault, is_ours ? obstacle->path : path::normalize(env_.disk().resolve_parent(in_lib).path));
     }
     if (!task_.refusal.empty()) return;
     task_.refusal = fault.requester.empty() && !is_ours
@@ -134,6 +136,7 @@ class Proposer {
   }
 
   const ActivatedEnv& env_;
+  const Repointer& repointer_;
   const diagnose::Finding& finding_;
   RemedyScope remedy_scope_;
   Task& task_;
@@ -141,8 +144,9 @@ class Proposer {
 
 }  // namespace
 
-void propose(const ActivatedEnv& env, const diagnose::Finding& finding, RemedyScope remedy_scope, Task& task) {
-  Proposer(env, finding, remedy_scope, task).run();
+void propose(const ActivatedEnv& env, const Repointer& repointer, const diagnose::Finding& finding,
+             RemedyScope remedy_scope, Task& task) {
+  Proposer(env, repointer, finding, remedy_scope, task).run();
 }
 
 }  // namespace rpathfix::repair

@@ -6,7 +6,8 @@
 #include "repair/remedy.h"
 #include "scan/activated_env.h"
 
-/// The kinds of repair, each in a file of its name. docs/repairs.md says which are safe, and why.
+/// The kinds of repair, each in a file of its name, as is repoint.h.
+/// docs/repairs.md says which are safe, and why.
 namespace rpathfix::repair {
 
 using scan::ActivatedEnv;
@@ -19,18 +20,14 @@ struct Restoration {
 /// Puts back what a package installed at `path`, from the package cache.
 Restoration restore(const ActivatedEnv& env, const std::string& path);
 
-/// Points a dangling link at a library that has the symbols which the faults' requesters need. The links beside it that
-/// have lost the same file go with it, but for those in `needed`, which have tasks of their own.
-Remedies repoint(const ActivatedEnv& env, const std::string& link, const Faults& faults,
-                 const std::vector<std::string>& needed, RemedyScope remedy_scope);
-
 /// Leads a search to the library of that name in the environment.
 Remedies reach(const ActivatedEnv& env, const scan::Fault& fault);
 /// The ways to lead it to one path, which need not exist yet.
 Remedies ways_to(const ActivatedEnv& env, const scan::Fault& fault, const std::string& library);
 
-/// Copies the library from another environment to `destination`, with what it needs from there.
-Remedies borrow(const ActivatedEnv& env, const scan::Fault& fault, const std::string& destination);
+/// Copies the library from another environment to `destination`, with what it needs from there. Each call takes the
+/// next environment that has it. `env` and `fault` must outlive the result.
+MoreRemedies borrow(const ActivatedEnv& env, const scan::Fault& fault, const std::string& destination);
 
 /// Edits a file and signs it again. That is safe unless it would hide damage or discard a developer's signature.
 Remedy edit_of(const ActivatedEnv& env, const std::string& path, std::vector<edit::Edit> edits,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,8 @@ enum class RemedyScope : std::uint8_t {
 };
 
 using Remedies = std::vector<Remedy>;
+/// Each call gives the next few remedies, until there are none. It is for those that cost much to work out.
+using MoreRemedies = std::function<Remedies()>;
 using Faults = std::vector<const scan::Fault*>;
 
 /// Failures that one remedy must end together, and the remedies to try, the least intrusive first.
@@ -51,6 +54,7 @@ struct Task {
   Faults faults;
   std::string path = {};  ///< With no faults, the file that will fail.
   Remedies remedies;
+  MoreRemedies more = {};    ///< Unsafe ones, for when all of `remedies` are refused.
   std::string refusal = {};  ///< Why there is no remedy, as a clause.
 };
 

@@ -1,32 +1,22 @@
+#include "repair/repoint.h"
+
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <tuple>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "base/folding.h"
+#include "base/lists.h"
 #include "base/path.h"
-#include "repair/fitness.h"
-#include "repair/remedies.h"
 #include "scan/same_name_libraries.h"
 
 namespace rpathfix::repair {
 namespace {
 
-struct Target {
-  std::string path;        ///< Real.
-  bool declared = false;   ///< It comes with the link's package, or with one that this depends on.
-  bool same_stem = false;  ///< It goes by the stem of the link or of its dead target.
-  bool proven = false;
-};
-
-std::set<std::string> declared_libraries(const ActivatedEnv& env, const std::string& link) {
-  std::set<std::string> libraries;
-  const env::Package* owner = env.owner(link);
-  if (owner == nullptr) return libraries;
-  for (const env::Package* package : env.environment().packages().with_dependencies(*owner)) {
-    libraries.insert(env.libraries_of(*package).begin(), env.libraries_of(*package).end());
-  }
-  return libraries;
-}
+using scan::ActivatedEnv;
 
 std::set<std::string> same_stem_libraries(const ActivatedEnv& env, const std::string& link) {
   std::set<std::string> libraries;
@@ -37,33 +27,6 @@ std::set<std::string> same_stem_libraries(const ActivatedEnv& env, const std::st
     }
   }
   return libraries;
-}
-
-/// The likeliest first. A library that nothing speaks for, neither symbols nor name, is left out.
-std::vector<Target> targets_for(const ActivatedEnv& env, const std::string& link, const Faults& faults,
-                                RemedyScope remedy_scope) {
-  const std::set<std::string> declared = declared_libraries(env, link);
-  const std::set<std::string> same_stem = same_stem_libraries(env, link);
-  std::set<std::string> all = declared;
-  if (remedy_scope == RemedyScope::unsafe) {
-    all.insert(same_stem.begin(), same_stem.end());
-    for (const fs::Entry& entry : env.disk().list(std::string(path::parent(link)))) {
-      if (entry.type == fs::FileType::regular && entry.name.ends_with(".dylib")) {
-        all.insert(path::join(path::parent(link), entry.name));
-      }
-    }
-  }
-
-  std::vector<Target> targets;
-  for (const std::string& path : all) {
-    const Fit fit = env.holds(path) ? fit_of(env, path, faults) : Fit::unfit;
-    const Target target{path, declared.contains(path), same_stem.contains(path), fit == Fit::proven};
-    const bool is_only_one = target.declared && declared.size() == 1;
-    if (fit != Fit::unfit && (target.proven || target.same_stem || is_only_one)) targets.push_back(target);
-  }
-  std::ranges::stable_sort(targets, std::greater(),
-                           [](const Target& one) { return std::tuple(one.declared, one.proven, one.same_stem); });
-  return targets;
 }
 
 /// A library's install name outlasts its file name, which may hold the full version.
@@ -81,40 +44,104 @@ Step step_to_point(const ActivatedEnv& env, const std::string& link, const std::
           .target = text};
 }
 
-/// The other links in its folder that point straight at the same lost file. Linkers and dlopen use such names.
-std::vector<std::string> links_to_same_file(const ActivatedEnv& env, const std::string& link) {
-  std::vector<std::string> links;
-  const fs::Resolved& lost = env.disk().resolve(link);
-  const std::string folder(path::parent(link));
-  for (const fs::Entry& entry : env.disk().list(folder)) {
-    if (entry.type != fs::FileType::link || lost.links.empty()) continue;
-    const std::string other = path::join(folder, entry.name);
-    const fs::Resolved& end = env.disk().resolve(other);
-    if (other != link && !end && end.links.size() == 1 && text::equal_folded(end.path, lost.path))
-      links.push_back(other);
+/// The links in a folder that point straight at a file which is gone, by its folded path.
+std::map<std::string, std::vector<std::string>> links_by_lost_file(const fs::Disk& disk, const std::string& folder) {
+  std::map<std::string, std::vector<std::string>> links;
+  for (const fs::Entry& entry : disk.list(folder)) {
+    if (entry.type != fs::FileType::link) continue;
+    std::string link = path::join(folder, entry.name);
+    const fs::Resolved& end = disk.resolve(link);
+    if (!end && end.links.size() == 1) links[text::folded(end.path)].push_back(std::move(link));
   }
   return links;
 }
 
 }  // namespace
 
-Remedies repoint(const ActivatedEnv& env, const std::string& link, const Faults& faults,
-                 const std::vector<std::string>& needed, RemedyScope remedy_scope) {
-  const std::vector<Target> targets = targets_for(env, link, faults, remedy_scope);
+struct Repointer::Target {
+  std::string path;        ///< Real.
+  bool declared = false;   ///< It comes with the link's package, or with one that this depends on.
+  bool same_stem = false;  ///< It goes by the stem of the link or of its dead target.
+  bool proven = false;
+};
+
+const Libraries& Repointer::declared_libraries(const std::string& link) const {
+  const env::Package* owner = env_.owner(link);
+  return declared_.get(owner, [&] {
+    Paths paths;
+    if (owner != nullptr) {
+      for (const env::Package* package : env_.environment().packages().with_dependencies(*owner))
+        append(paths, env_.libraries_of(*package));
+    }
+    return Libraries(env_, std::move(paths));
+  });
+}
+
+const Libraries& Repointer::libraries_beside(const std::string& link) const {
+  const std::string folder(path::parent(link));
+  return in_folders_.get(folder, [&] {
+    Paths paths;
+    for (const fs::Entry& entry : env_.disk().list(folder)) {
+      if (entry.type == fs::FileType::regular && entry.name.ends_with(".dylib"))
+        paths.push_back(path::join(folder, entry.name));
+    }
+    return Libraries(env_, std::move(paths));
+  });
+}
+
+/// The likeliest first. A library that nothing speaks for, neither symbols nor name, is left out.
+std::vector<Repointer::Target> Repointer::targets_for(const std::string& link, const Faults& faults) const {
+  const Libraries& declared = declared_libraries(link);
+  const std::set<std::string> same_stem = same_stem_libraries(env_, link);
+  const bool is_unsafe = remedy_scope_ == RemedyScope::unsafe;
+
+  Paths paths = declared.size() == 1 ? declared.paths() : declared.proven_for(faults, limits::link_targets);
+  if (is_unsafe) append(paths, libraries_beside(link).proven_for(faults, limits::link_targets));
+  for (const std::string& path : same_stem) {
+    if (is_unsafe || declared.contains(path)) paths.push_back(path);
+  }
+  sort_unique(paths);
+
+  std::vector<Target> targets;
+  for (const std::string& path : paths) {
+    const Fit fit = env_.holds(path) ? fit_of(env_, path, faults) : Fit::unfit;
+    if (fit != Fit::unfit)
+      targets.push_back({path, declared.contains(path), same_stem.contains(path), fit == Fit::proven});
+  }
+  std::ranges::stable_sort(targets, std::greater(),
+                           [](const Target& one) { return std::tuple(one.declared, one.proven, one.same_stem); });
+  return targets;
+}
+
+/// Linkers and dlopen use such names.
+const Repointer::Paths& Repointer::links_to_same_file(const std::string& link, const Paths& needed) const {
+  const fs::Resolved& end = env_.disk().resolve(link);
+  const std::string folder(path::parent(link));
+  const std::string lost = end.links.empty() ? "" : text::folded(end.path);
+  return unneeded_links_.get(fmt::format("{} {}", fmt::ptr(&needed), folder + '\0' + lost), [&] {
+    const auto& by_file = links_by_lost_file_.get(folder, [&] { return links_by_lost_file(env_.disk(), folder); });
+    Paths links = by_file.contains(lost) ? by_file.at(lost) : Paths();
+    const std::set<std::string> left_out(needed.begin(), needed.end());
+    std::erase_if(links, [&](const std::string& other) { return left_out.contains(other); });
+    return links;
+  });
+}
+
+Remedies Repointer::remedies_for(const std::string& link, const Faults& faults, const Paths& needed) const {
+  const std::vector<Target> targets = targets_for(link, faults);
   const auto declared = std::ranges::count(targets, true, &Target::declared);
-  const std::vector<std::string> others = targets.empty() ? std::vector<std::string>() : links_to_same_file(env, link);
   Remedies remedies;
   for (const Target& target : targets) {
-    const std::string name = lasting_name(env, target.path, *faults.front());
-    const Remedy alone = {.steps = {step_to_point(env, link, name)},
+    const std::string name = lasting_name(env_, target.path, *faults.front());
+    const Remedy alone = {.steps = {step_to_point(env_, link, name)},
                           .risk = !target.declared ? "no package declares that library as the link's target"
                                   : declared > 1   ? "it chooses among several libraries"
                                                    : ""};
     Remedy together = alone;
-    const macho::Slice& slice = *env.machine().slice(target.path, faults.front()->arch);
-    for (const std::string& other : others) {
-      if (std::ranges::count(needed, other) == 0 && !is_other_version(other, target.path, slice))
-        together.steps.push_back(step_to_point(env, other, name));
+    const macho::Slice& slice = *env_.machine().slice(target.path, faults.front()->arch);
+    for (const std::string& other : links_to_same_file(link, needed)) {
+      if (other != link && !is_other_version(other, target.path, slice))
+        together.steps.push_back(step_to_point(env_, other, name));
     }
     if (together.steps.size() > 1) remedies.push_back(std::move(together));
     remedies.push_back(alone);

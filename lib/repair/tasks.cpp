@@ -1,7 +1,9 @@
 #include "repair/tasks.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -39,17 +41,39 @@ std::string_view reason_not_to_write(const diagnose::Diagnosis& diagnosis, const
   return is_given ? "" : "is not among the files that the hook was given";
 }
 
-void keep_permitted(const diagnose::Diagnosis& diagnosis, RemedyScope remedy_scope, Task& task) {
-  std::erase_if(task.remedies, [&](const Remedy& remedy) {
-    if (remedy_scope != RemedyScope::unsafe && !remedy.risk.empty()) return true;
+/// Returns why the last was dropped, as a clause; or "".
+std::string drop_forbidden(const diagnose::Diagnosis& diagnosis, Remedies& remedies) {
+  std::string refusal;
+  std::erase_if(remedies, [&](const Remedy& remedy) {
     return std::ranges::any_of(remedy.steps, [&](const Step& step) {
       const std::string_view reason = reason_not_to_write(diagnosis, step.path);
-      if (!reason.empty())
-        task.refusal = fmt::format("{} {}", path::shortened(step.path, diagnosis.env->prefix()), reason);
+      if (!reason.empty()) refusal = fmt::format("{} {}", path::shortened(step.path, diagnosis.env->prefix()), reason);
       return !reason.empty();
     });
   });
-  std::ranges::stable_partition(task.remedies, [](const Remedy& remedy) { return remedy.risk.empty(); });
+  return refusal;
+}
+
+/// The first of what `more` gives that is not forbidden.
+Remedies next_permitted(const diagnose::Diagnosis& diagnosis, const MoreRemedies& more, std::string& refusal) {
+  for (Remedies remedies = more(); !remedies.empty(); remedies = more()) {
+    if (std::string why = drop_forbidden(diagnosis, remedies); !why.empty()) refusal = std::move(why);
+    if (!remedies.empty()) return remedies;
+  }
+  return {};
+}
+
+void keep_permitted(const diagnose::Diagnosis& diagnosis, RemedyScope remedy_scope, Task& task) {
+  const auto is_safe = [](const Remedy& remedy) { return remedy.risk.empty(); };
+  if (remedy_scope != RemedyScope::unsafe) std::erase_if(task.remedies, std::not_fn(is_safe));
+  if (std::string why = drop_forbidden(diagnosis, task.remedies); !why.empty()) task.refusal = std::move(why);
+  std::ranges::stable_partition(task.remedies, is_safe);
+  if (!task.more) return;
+  if (task.remedies.empty()) task.remedies = next_permitted(diagnosis, task.more, task.refusal);
+  task.more = [&diagnosis, more = std::move(task.more)] {
+    std::string untold;
+    return next_permitted(diagnosis, more, untold);
+  };
 }
 
 }  // namespace
@@ -78,8 +102,9 @@ std::vector<Task> tasks_for(const diagnose::Diagnosis& diagnosis, RemedyScope re
     for (const std::string& path : finding.paths) tasks.push_back({.finding = i, .path = path});
   }
 
+  const Repointer repointer(env, remedy_scope);
   parallel_for(tasks.size(), env.machine().setup().jobs, [&](std::size_t i) {
-    propose(env, diagnosis.findings[tasks[i].finding], remedy_scope, tasks[i]);
+    propose(env, repointer, diagnosis.findings[tasks[i].finding], remedy_scope, tasks[i]);
     keep_permitted(diagnosis, remedy_scope, tasks[i]);
   });
   return tasks;

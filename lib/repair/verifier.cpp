@@ -1,78 +1,31 @@
 // All the tasks are tried at once, each with its first remedy, since one simulation of every root is what costs. A
 // task whose remedy is refused moves on to its next, and the whole is tried again. What comes out is always a set of
 // remedies that passed together.
+//
+// A library is a root only while nothing else loads it. So when one link of a chain is broken, every library behind it
+// is a root, and once the links are mended, each of those would load the rest of the chain. Such a library, if it did
+// not load before, is judged in the process that now loads it, and is opened by itself only if that leaves a doubt.
 #include "repair/verifier.h"
 
 #include <algorithm>
-#include <deque>
-#include <mutex>
+#include <memory>
 #include <set>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <utility>
 
+#include "base/lists.h"
 #include "base/parallel.h"
-#include "repair/comparison.h"
-#include "scan/simulator.h"
+#include "repair/trial.h"
 
 namespace rpathfix::repair {
 namespace {
 
 using scan::ActivatedEnv;
 using scan::Root;
-using scan::Simulator;
 using TaskSet = std::set<std::size_t>;
-
-/// A guarded root. Its environment is a position in a list of settings, where the one under repair comes first.
-struct GuardedRoot {
-  const Root* root = nullptr;
-  std::size_t environment = 0;
-
-  bool is_dependant() const { return environment > 0; }
-};
-
-/// One for each environment, on one machine.
-std::deque<Simulator> simulators_on(const scan::Machine& machine, const std::vector<dyld::Settings>& settings) {
-  std::deque<Simulator> simulators;
-  for (const dyld::Settings& one : settings) simulators.emplace_back(machine, one);
-  return simulators;
-}
-
-/// A dependant's search that failed before is not this repair's to serve well.
-bool objects(const GuardedRoot& guarded, const Comparison& comparison) {
-  return comparison.harmed || (comparison.wrongly_served && !guarded.is_dependant());
-}
-
-/// A draft, laid over the environment.
-class Trial {
- public:
-  Trial(const ActivatedEnv& original, const Draft& draft, const std::vector<dyld::Settings>& settings)
-      : draft_(draft), env_(with_draft(original, draft)), simulators_(simulators_on(env_->machine(), settings)) {}
-
-  const ActivatedEnv& env() const { return *env_; }
-  const Draft& draft() const { return draft_; }
-  dyld::Process run(const GuardedRoot& guarded) const { return simulators_[guarded.environment].run(*guarded.root); }
-
-  /// Null for a path that the draft leaves alone.
-  const Rendered* written(const std::string& path) const {
-    const auto file = draft_.files.find(path);
-    return file == draft_.files.end() ? nullptr : &file->second;
-  }
-
-  Comparison against(const dyld::Trace& before, const dyld::Trace& after) const {
-    const auto is_replaced = [&](const std::string& path) {
-      return written(path) != nullptr && written(path)->kind != Step::Kind::edit;
-    };
-    // A quick check would never come back to a signature, so there it must at least be as its package left it.
-    const auto can_wait = [&](const dyld::Attempt& refusal) {
-      if (refusal.outcome != dyld::Outcome::bad_signature) return dyld::is_cured_by_edit(refusal.outcome);
-      return env_->settings().check_signatures || env_->owner_with_matching_hash(refusal.file) != nullptr;
-    };
-    return compare(before, after, {is_replaced, can_wait});
-  }
-
- private:
-  const Draft& draft_;
-  scan::ActivatedEnvPtr env_;
-  std::deque<Simulator> simulators_;
-};
+using TaskList = std::span<const std::size_t>;
 
 /// What the roots say about a draft.
 struct Verdicts {
@@ -80,18 +33,71 @@ struct Verdicts {
   std::set<std::string> mended;
   std::set<std::string> unmended;
   std::set<std::pair<std::size_t, std::string>> harmed_dependants;
+
+  void merge(Verdicts& more) {
+    refused.merge(more.refused);
+    mended.merge(more.mended);
+    unmended.merge(more.unmended);
+    harmed_dependants.merge(more.harmed_dependants);
+  }
 };
+
+/// For each library that is a root only while it is unreached, the first other process that loads it in a trial.
+class Loaders {
+ public:
+  explicit Loaders(const std::vector<GuardedRoot>& roots) {
+    for (const GuardedRoot& guarded : roots) {
+      if (guarded.root->is_opened_only_if_unreached()) runs_.try_emplace(key_for(guarded, guarded.root->path));
+    }
+  }
+
+  void add(const GuardedRoot& guarded, const std::shared_ptr<const Run>& run) {
+    const dyld::Trace& trace = run->process.trace();
+    for (std::size_t i = trace.first_new_image; i < trace.images.size(); ++i) {
+      const auto place = runs_.find(key_for(guarded, trace.images[i].path));
+      if (place != runs_.end() && !place->second && trace.images[i].path != guarded.root->path) place->second = run;
+    }
+  }
+
+  /// Null if there is none.
+  const Run* of(const GuardedRoot& guarded) const {
+    return guarded.root->is_opened_only_if_unreached() ? runs_.at(key_for(guarded, guarded.root->path)).get() : nullptr;
+  }
+
+ private:
+  using Key = std::tuple<std::string_view, std::size_t, std::string_view, std::string_view>;
+
+  static Key key_for(const GuardedRoot& guarded, std::string_view library) {
+    const Root& root = *guarded.root;
+    const std::string& program = root.kind == Root::Kind::program ? root.path : root.host;
+    return {library, guarded.environment, program, root.arch};
+  }
+
+  std::map<Key, std::shared_ptr<const Run>> runs_;
+};
+
+/// Only such failures are the same in every process that has the library.
+bool lacks_only_dependencies(const dyld::Trace& trace) {
+  return !trace.loads && std::ranges::all_of(trace.failures, [&](const dyld::Failure& failure) {
+    return failure.kind == dyld::Failure::Kind::library && failure.search &&
+           trace.searches[*failure.search].kind == dyld::Search::Kind::dependency;
+  });
+}
 
 class Verifier {
  public:
-  Verifier(const ActivatedEnv& env, const std::vector<Task>& tasks, std::vector<GuardedRoot> roots,
-           std::vector<dyld::Settings> settings)
+  Verifier(const ActivatedEnv& env, std::vector<Task>& tasks, std::vector<GuardedRoot> roots,
+           std::vector<dyld::Settings> settings, VerifyMode mode)
       : env_(env),
         tasks_(tasks),
         roots_(std::move(roots)),
         settings_(std::move(settings)),
-        before_(simulators_on(env.machine(), settings_)),
-        turns_(tasks.size()) {}
+        mode_(mode),
+        before_(env.machine(), settings_),
+        turns_(tasks.size()) {
+    const auto comes_first = [](const GuardedRoot& guarded) { return !guarded.root->is_opened_only_if_unreached(); };
+    first_library_ = roots_.size() - std::ranges::stable_partition(roots_, comes_first).size();
+  }
 
   Verified run() && {
     constexpr std::size_t most_passes = 64;
@@ -99,7 +105,7 @@ class Verifier {
     for (std::size_t pass = 0;; ++pass) {
       Verified result;
       for (std::size_t task = 0; task < tasks_.size(); ++task) result.remedies.push_back(remedy_of(task));
-      result.draft = draft_of(env_, result.remedies);
+      result.draft = draft_of(env_, result.remedies, mode_);
       without_room.merge(result.draft.without_room);
       result.draft.without_room = without_room;
       TaskSet refused = result.draft.failed;
@@ -107,7 +113,12 @@ class Verifier {
       result.harmed_dependants = harmed_dependants_;
       if (refused.empty()) return result;
       for (const std::size_t task : refused) {
-        turns_[task] = pass < most_passes ? turns_[task] + 1 : tasks_[task].remedies.size();
+        Remedies& remedies = tasks_[task].remedies;
+        if (pass >= most_passes) {
+          turns_[task] = remedies.size();
+        } else if (++turns_[task] == remedies.size() && tasks_[task].more) {
+          append(remedies, tasks_[task].more());
+        }
       }
     }
   }
@@ -117,21 +128,37 @@ class Verifier {
     return turns_[task] < tasks_[task].remedies.size() ? &tasks_[task].remedies[turns_[task]] : nullptr;
   }
 
+  /// Few traces are in memory at once. The libraries start with one, since each may load those after it.
+  std::size_t batch_at(std::size_t done) const {
+    constexpr std::size_t most = 64;
+    return std::min(
+        {most, roots_.size() - done, done < first_library_ ? first_library_ - done : done - first_library_ + 1});
+  }
+
   TaskSet simulate(const Draft& draft) {
     const Trial trial(env_, draft, settings_);
+    Loaders loaders(roots_);
     Verdicts all;
-    std::mutex mutex;
-    constexpr std::size_t batch = 64;
-    for (std::size_t done = 0; done < roots_.size(); done += batch) {
+    for (std::size_t done = 0; done < roots_.size(); done += batch_at(done)) {
       env_.machine().report_progress("verifying", done, roots_.size());
-      parallel_for(std::min(batch, roots_.size() - done), env_.machine().setup().jobs, [&](std::size_t i) {
-        Verdicts found = verdicts_of(roots_[done + i], trial);
-        const std::scoped_lock lock(mutex);
-        all.refused.merge(found.refused);
-        all.mended.merge(found.mended);
-        all.unmended.merge(found.unmended);
-        all.harmed_dependants.merge(found.harmed_dependants);
+      std::vector<Verdicts> verdicts(batch_at(done));
+      std::vector<std::shared_ptr<const Run>> runs(verdicts.size());
+      parallel_for(verdicts.size(), env_.machine().setup().jobs, [&](std::size_t i) {
+        const GuardedRoot& guarded = roots_[done + i];
+        if (before_.host_is_dead(guarded)) return;
+        const Run before = before_.run(guarded);
+        if (is_mended_in(loaders.of(guarded), before, trial)) {
+          if (!guarded.is_dependant())
+            verdicts[i].mended = {before.indexed.failure_keys().begin(), before.indexed.failure_keys().end()};
+          return;
+        }
+        runs[i] = std::make_shared<const Run>(trial.run(guarded));
+        verdicts[i] = verdicts_of(guarded, before, *runs[i], trial);
       });
+      for (std::size_t i = 0; i < verdicts.size(); ++i) {
+        all.merge(verdicts[i]);
+        if (runs[i]) loaders.add(roots_[done + i], runs[i]);
+      }
     }
     harmed_dependants_.insert(all.harmed_dependants.begin(), all.harmed_dependants.end());
     // One search can fail under two programs for two reasons. The second is then the next round's.
@@ -144,24 +171,26 @@ class Verifier {
     return all.refused;
   }
 
-  Verdicts verdicts_of(const GuardedRoot& guarded, const Trial& trial) const {
-    const Simulator& simulator = before_[guarded.environment];
-    if (simulator.host_is_dead(*guarded.root)) return {};
-    const dyld::Process before = simulator.run(*guarded.root);
-    const dyld::Process after = trial.run(guarded);
-    const Comparison comparison = trial.against(before.trace(), after.trace());
+  static bool is_mended_in(const Run* loader, const Run& before, const Trial& trial) {
+    if (loader == nullptr || !lacks_only_dependencies(before.process.trace())) return false;
+    const Comparison comparison = trial.against(before, *loader);
+    return !comparison.harmed && !comparison.wrongly_served && comparison.unmended.empty();
+  }
+
+  Verdicts verdicts_of(const GuardedRoot& guarded, const Run& before, const Run& after, const Trial& trial) const {
+    const dyld::Trace& trace = after.process.trace();
+    const Comparison comparison = trial.against(before, after);
 
     Verdicts verdicts;
-    if (objects(guarded, comparison))
-      verdicts.refused = harmful_tasks(guarded, before.trace(), involved(after.trace(), trial));
+    if (guarded.objects_to(comparison)) add_harmful(guarded, before, trial.involved_in(trace), verdicts.refused);
     if (guarded.is_dependant()) {
       for (const std::size_t task : verdicts.refused) verdicts.harmed_dependants.emplace(task, guarded.root->path);
       return verdicts;
     }
     verdicts.mended = {comparison.mended.begin(), comparison.mended.end()};
     verdicts.unmended = {comparison.unmended.begin(), comparison.unmended.end()};
-    for (const dyld::Failure& failure : after.trace().failures) {
-      const Rendered* file = failure.image ? trial.written(after.trace().images[*failure.image].path) : nullptr;
+    for (const dyld::Failure& failure : trace.failures) {
+      const Rendered* file = failure.image ? trial.written(trace.images[*failure.image].path) : nullptr;
       if (file == nullptr || file->kind != Step::Kind::put_file) continue;
       for (const std::size_t task : file->remedies) {
         if (remedy_of(task)->self_contained) verdicts.refused.insert(task);
@@ -170,49 +199,43 @@ class Verifier {
     return verdicts;
   }
 
-  /// The tasks that wrote a file or link which the process touches; failing that, all of them.
-  static TaskSet involved(const dyld::Trace& trace, const Trial& trial) {
-    TaskSet tasks;
-    const auto add_writers_of = [&](const std::string& path) {
-      if (const Rendered* file = trial.written(path)) tasks.insert(file->remedies.begin(), file->remedies.end());
-    };
-    for (const dyld::LoadedImage& image : trace.images) add_writers_of(image.path);
-    for (const dyld::Search& search : trace.searches) {
-      for (const dyld::Attempt& attempt : search.attempts) {
-        add_writers_of(attempt.file);
-        std::ranges::for_each(trial.env().disk().resolve(attempt.path).links, add_writers_of);
-      }
-    }
-    if (tasks.empty()) {
-      for (const auto& [path, file] : trial.draft().files) add_writers_of(path);
-    }
-    return tasks;
+  bool do_harm(const GuardedRoot& guarded, const Run& before, TaskList tasks) const {
+    std::vector<const Remedy*> remedies;
+    for (const std::size_t task : tasks) remedies.push_back(remedy_of(task));
+    const Draft draft = draft_of(env_, remedies, mode_);
+    const Trial trial(env_, draft, settings_);
+    return guarded.objects_to(trial.against(before, trial.run(guarded)));
   }
 
-  /// Those that do the harm alone. If it takes several together, the last of them gives way.
-  TaskSet harmful_tasks(const GuardedRoot& guarded, const dyld::Trace& before, const TaskSet& involved) const {
-    if (involved.size() < 2) return involved;
-    TaskSet harmful;
-    for (const std::size_t task : involved) {
-      const Draft draft = draft_of(env_, {remedy_of(task)});
-      const Trial alone(env_, draft, settings_);
-      if (objects(guarded, alone.against(before, alone.run(guarded).trace()))) harmful.insert(task);
+  /// Finds by halves which of some tasks do the harm. If it takes several together, the last of those gives way.
+  // NOLINTNEXTLINE(misc-no-recursion): each call has half as many
+  void add_harmful(const GuardedRoot& guarded, const Run& before, TaskList tasks, TaskSet& harmful) const {
+    const std::size_t known = harmful.size();
+    const std::size_t middle = tasks.size() / 2;
+    for (const TaskList half : {tasks.first(middle), tasks.subspan(middle)}) {
+      if (middle > 0 && do_harm(guarded, before, half)) add_harmful(guarded, before, half, harmful);
     }
-    return harmful.empty() ? TaskSet{*involved.rbegin()} : harmful;
+    if (harmful.size() > known) return;
+    const auto is_harmless_so_far = [&](const std::size_t& last) {
+      return !do_harm(guarded, before, {tasks.data(), &last + 1});
+    };
+    harmful.insert(*std::partition_point(tasks.begin() + std::ssize(tasks) / 2, tasks.end() - 1, is_harmless_so_far));
   }
 
   const ActivatedEnv& env_;
-  const std::vector<Task>& tasks_;
+  std::vector<Task>& tasks_;
   std::vector<GuardedRoot> roots_;
+  std::size_t first_library_ = 0;  ///< Where those start that are roots only while they are unreached.
   std::vector<dyld::Settings> settings_;
-  std::deque<Simulator> before_;
+  VerifyMode mode_;
+  Runner before_;
   std::vector<std::size_t> turns_;  ///< Which remedy each task is at.
   std::map<std::size_t, std::string> harmed_dependants_;
 };
 
 }  // namespace
 
-Verified verify(const ActivatedEnv& env, const std::vector<Task>& tasks, const Guarded& guarded, VerifyMode mode) {
+Verified verify(const ActivatedEnv& env, std::vector<Task>& tasks, const Guarded& guarded, VerifyMode mode) {
   std::vector<GuardedRoot> roots;
   std::vector<dyld::Settings> settings;
   const auto add = [&](dyld::Settings environment, const std::vector<Root>& its_roots) {
@@ -223,7 +246,7 @@ Verified verify(const ActivatedEnv& env, const std::vector<Task>& tasks, const G
   };
   add(env.settings(), guarded.roots);
   for (const Dependant& dependant : guarded.dependants) add(dependant.settings, dependant.roots);
-  return Verifier(env, tasks, std::move(roots), std::move(settings)).run();
+  return Verifier(env, tasks, std::move(roots), std::move(settings), mode).run();
 }
 
 }  // namespace rpathfix::repair

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -11,9 +10,6 @@
 #include "scan/root.h"
 
 namespace rpathfix::repair {
-
-/// Both bind every symbol. Only a forecast for a quick check leaves out the signatures of the files that stay.
-enum class VerifyMode : std::uint8_t { forecast, proof };
 
 /// What no remedy may harm.
 struct Guarded {
@@ -30,6 +26,6 @@ struct Verified {
 };
 
 /// Picks for each task the first remedy that ends its failures, with their symbols bound, and does no harm.
-Verified verify(const scan::ActivatedEnv& env, const std::vector<Task>& tasks, const Guarded& guarded, VerifyMode mode);
+Verified verify(const scan::ActivatedEnv& env, std::vector<Task>& tasks, const Guarded& guarded, VerifyMode mode);
 
 }  // namespace rpathfix::repair

@@ -3,10 +3,8 @@
 #include <optional>
 #include <utility>
 
-#include "base/digest.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/discovery.h"
 
 namespace rpathfix::scan {
 
@@ -64,9 +62,10 @@ const package::Cache& ActivatedEnv::cache() const {
 
 const std::vector<std::string>& ActivatedEnv::neighbours() const {
   return neighbours_.get([&] {
-    std::vector<std::string> prefixes =
-        env::find_environments(disk(), machine_->variables(), {.cwd = settings_.cwd, .prefix = prefix()});
-    std::erase_if(prefixes, [&](const std::string& other) { return disk().same_folder(other, prefix()); });
+    std::vector<std::string> prefixes = machine_->environments_around(prefix());
+    // A folder is listed once, but it may be under another of its names.
+    if (std::erase(prefixes, prefix()) == 0)
+      std::erase_if(prefixes, [&](const std::string& other) { return disk().same_folder(other, prefix()); });
     return prefixes;
   });
 }
@@ -95,19 +94,12 @@ const env::Package* ActivatedEnv::owner(const std::string& path) const {
 }
 
 const env::Package* ActivatedEnv::owner_with_matching_hash(const std::string& real_path) const {
-  return hash_matches_.get(real_path, [&]() -> const env::Package* {
-    std::string hash;
-    for (const env::Owner& claim : owners(real_path)) {
-      if (claim.file.expected_sha256().empty()) continue;
-      if (hash.empty()) {
-        const fs::OrErrno<SourcePtr> file = disk().open(real_path);
-        if (!file) return nullptr;
-        hash = sha256_hex(*file.value);
-      }
-      if (claim.file.expected_sha256() == hash) return claim.package;
-    }
-    return nullptr;
-  });
+  const dyld::ImageFile* file = machine_->file(real_path);
+  if (file == nullptr) return nullptr;
+  for (const env::Owner& claim : owners(real_path)) {
+    if (!claim.file.expected_sha256().empty() && claim.file.expected_sha256() == file->sha256()) return claim.package;
+  }
+  return nullptr;
 }
 
 const std::vector<std::string>& ActivatedEnv::libraries_of(const env::Package& package) const {

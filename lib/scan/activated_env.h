@@ -81,7 +81,6 @@ class ActivatedEnv {
   Lazy<std::unique_ptr<const Inventory>> inventory_;
   Lazy<std::unique_ptr<const package::Cache>> cache_;
   Lazy<std::vector<std::string>> neighbours_;
-  Memo<std::string, const env::Package*> hash_matches_;
   Memo<const env::Package*, std::vector<std::string>> libraries_;
 };
 

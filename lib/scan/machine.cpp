@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "dyld/slice_choice.h"
+#include "env/discovery.h"
 #include "env/other_installers.h"
 #include "scan/hosts/python.h"
 
@@ -13,7 +14,8 @@ Machine::Machine(std::shared_ptr<const fs::FileView> view, Setup setup)
     : setup_(std::move(setup)),
       disk_(std::move(view)),
       store_(std::make_shared<dyld::ImageStore>()),
-      variables_(setup_.given) {
+      variables_(setup_.given),
+      found_environments_(std::make_shared<Memo<std::string, std::vector<std::string>>>()) {
   setup_.dyld.interpreter = &python::interpreter;
   variables_.insert(setup_.inherited.begin(), setup_.inherited.end());
 }
@@ -22,6 +24,7 @@ std::shared_ptr<const Machine> Machine::with_view(std::shared_ptr<const fs::File
   auto changed = std::make_shared<Machine>(std::move(view), setup_);
   changed->setup_.dyld.check_symbols |= with_symbols;
   changed->store_ = store_;
+  changed->found_environments_ = found_environments_;
   return changed;
 }
 
@@ -48,6 +51,12 @@ const env::Environment& Machine::environment(const std::string& real_prefix) con
 const env::Environment* Machine::environment_holding(const std::string& path) const {
   const std::optional<std::string> prefix = env::environment_holding(disk_, path);
   return prefix ? &environment(*prefix) : nullptr;
+}
+
+const std::vector<std::string>& Machine::environments_around(const std::string& real_prefix) const {
+  return found_environments_->get(env::hint_key(disk_, real_prefix), [&] {
+    return env::find_environments(disk_, variables_, {.cwd = setup_.dyld.cwd, .prefix = real_prefix});
+  });
 }
 
 const std::vector<std::string>& Machine::other_library_folders() const {

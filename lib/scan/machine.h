@@ -64,6 +64,9 @@ class Machine {
   /// Null for a path outside every environment.
   const env::Environment* environment_holding(const std::string& path) const;
 
+  /// env::find_environments() with this hint. No repair makes or ends an environment, so with_view() keeps the answer.
+  const std::vector<std::string>& environments_around(const std::string& real_prefix) const;
+
   const std::vector<std::string>& other_library_folders() const;
 
   void report_progress(const char* stage, std::size_t done, std::size_t total) const;
@@ -74,6 +77,7 @@ class Machine {
   std::shared_ptr<const dyld::ImageStore> store_;
   Variables variables_;
   Memo<std::string, std::unique_ptr<const env::Environment>> environments_;
+  std::shared_ptr<const Memo<std::string, std::vector<std::string>>> found_environments_;
   Lazy<std::vector<std::string>> other_library_folders_;
 };
 

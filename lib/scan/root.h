@@ -28,6 +28,9 @@ struct Root {
   bool is_lost = false;       ///< A record lists it, and it is gone.
   std::vector<std::string> opened_first = {};  ///< Real paths of what the host has loaded before it comes to this file.
 
+  /// A library that is not opened if another root loads it.
+  bool is_opened_only_if_unreached() const { return kind == Kind::library && !named && !seen_to_fail && !is_lost; }
+
   bool operator==(const Root&) const = default;
 };
 

@@ -99,13 +99,9 @@ std::vector<std::string> other_versions(const ActivatedEnv& env, const Fault& fa
   return found;
 }
 
-std::vector<std::string> in_other_environments(const ActivatedEnv& env, const Fault& fault) {
-  std::vector<std::string> found;
-  for (const std::string& prefix : env.neighbours()) {
-    std::string path = path::join(path::join(prefix, "lib"), library_name(fault.load_path));
-    if (is_library_for(env.machine(), path, fault.arch)) found.push_back(std::move(path));
-  }
-  return found;
+std::string in_other_environment(const ActivatedEnv& env, const Fault& fault, const std::string& prefix) {
+  const std::string path = path::join(path::join(prefix, "lib"), library_name(fault.load_path));
+  return is_library_for(env.machine(), path, fault.arch) ? path : "";
 }
 
 std::vector<std::string> in_other_installers(const ActivatedEnv& env, const Fault& fault, bool of_any_arch) {

@@ -27,8 +27,8 @@ std::vector<std::string> near_names(const ActivatedEnv& env, const Fault& fault)
 /// Libraries with the same stem under another number, where dyld looked or else anywhere in the environment.
 std::vector<std::string> other_versions(const ActivatedEnv& env, const Fault& fault);
 
-/// The fitting libraries of that name in the other environments' lib/ folders.
-std::vector<std::string> in_other_environments(const ActivatedEnv& env, const Fault& fault);
+/// The library of that name in another environment's lib/, if it fits the process; or "".
+std::string in_other_environment(const ActivatedEnv& env, const Fault& fault, const std::string& prefix);
 
 /// The libraries of that name in Homebrew, MacPorts and the like, one path for each real file. With `of_any_arch`,
 /// also those that do not fit the process.

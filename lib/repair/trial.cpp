@@ -1,0 +1,56 @@
+#include "repair/trial.h"
+
+#include <algorithm>
+#include <set>
+
+namespace rpathfix::repair {
+
+Runner::Runner(const scan::Machine& machine, const std::vector<dyld::Settings>& settings) {
+  for (const dyld::Settings& one : settings) simulators_.emplace_back(machine, one);
+}
+
+bool Runner::host_is_dead(const GuardedRoot& guarded) const {
+  return simulators_[guarded.environment].host_is_dead(*guarded.root);
+}
+
+Run Runner::run(const GuardedRoot& guarded) const { return {simulators_[guarded.environment].run(*guarded.root)}; }
+
+Trial::Trial(const scan::ActivatedEnv& original, const Draft& draft, const std::vector<dyld::Settings>& settings)
+    : draft_(draft), env_(with_draft(original, draft)), runner_(env_->machine(), settings) {}
+
+Comparison Trial::against(const Run& before, const Run& after) const {
+  const auto is_replaced = [&](const std::string& path) {
+    return written(path) != nullptr && written(path)->kind != Step::Kind::edit;
+  };
+  // A quick check would never come back to a signature, so there it must at least be as its package left it.
+  const auto can_wait = [&](const dyld::Attempt& refusal) {
+    if (refusal.outcome != dyld::Outcome::bad_signature) return dyld::is_cured_by_edit(refusal.outcome);
+    return env_->settings().check_signatures || env_->owner_with_matching_hash(refusal.file) != nullptr;
+  };
+  return compare(before.indexed, after.indexed, {is_replaced, can_wait});
+}
+
+const Rendered* Trial::written(const std::string& path) const {
+  const auto file = draft_.files.find(path);
+  return file == draft_.files.end() ? nullptr : &file->second;
+}
+
+std::vector<std::size_t> Trial::involved_in(const dyld::Trace& trace) const {
+  std::set<std::size_t> remedies;
+  const auto add_writers_of = [&](const std::string& path) {
+    if (const Rendered* file = written(path)) remedies.insert(file->remedies.begin(), file->remedies.end());
+  };
+  for (const dyld::LoadedImage& image : trace.images) add_writers_of(image.path);
+  for (const dyld::Search& search : trace.searches) {
+    for (const dyld::Attempt& attempt : search.attempts) {
+      add_writers_of(attempt.file);
+      std::ranges::for_each(env_->disk().resolve(attempt.path).links, add_writers_of);
+    }
+  }
+  if (remedies.empty()) {
+    for (const auto& [path, file] : draft_.files) add_writers_of(path);
+  }
+  return {remedies.begin(), remedies.end()};
+}
+
+}  // namespace rpathfix::repair
