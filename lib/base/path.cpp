@@ -31,6 +31,10 @@ std::vector<std::string_view> components(std::string_view path) {
 }
 
 std::string normalize(std::string_view path) {
+  const bool is_normal =
+      !path.empty() && !path.starts_with('.') && !path.ends_with('/') &&
+      std::ranges::adjacent_find(path, [](char a, char b) { return a == '/' && (b == '/' || b == '.'); }) == path.end();
+  if (is_normal) return std::string(path);
   std::vector<std::string_view> kept;
   for (const std::string_view name : components(path)) {
     if (name == ".." && !kept.empty() && kept.back() != "..") {

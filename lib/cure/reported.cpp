@@ -57,6 +57,17 @@ void put_chief_first(const scan::ActivatedEnv& env, std::vector<Finding>& findin
   std::rotate(findings.begin(), chief, chief + 1);
 }
 
+/// The owners of these files will be asked for one by one, and a large package's record takes long to parse.
+void read_records(const diagnose::Diagnosis& diagnosis) {
+  std::vector<std::string> paths;
+  for (const Finding& finding : diagnosis.findings) {
+    append(paths, finding.paths);
+    append(paths, finding.affected);
+  }
+  sort_unique(paths);
+  if (!paths.empty()) diagnosis.env->environment().packages().read_records_of(paths);
+}
+
 Words repair_command_for(const diagnose::Diagnosis& diagnosis, const Words& target_flags, bool unsafe) {
   Words words = {"rpathfix", "fix", "-p", diagnosis.env->prefix()};
   if (unsafe) words.emplace_back("--unsafe");
@@ -125,6 +136,7 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
     std::vector<Finding> findings;
     std::vector<repair::Fixability> fixabilities;
   };
+  read_records(diagnosis);
   const std::vector<repair::Fixability> fixabilities = repair::fixability_of(diagnosis, dependants);
   std::vector<Group> groups;
   std::map<std::string, std::size_t> positions;

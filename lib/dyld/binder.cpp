@@ -188,8 +188,9 @@ class Binder {
   bool is_defined_anywhere(ImageIndex importer, const std::string& name, bool weak) {
     const auto defines = [&](ImageIndex index) {
       const LoadedImage& image = images_[index];
-      return image.file != nullptr && (!weak || coalesces(image)) && own_export(image, name) &&
-             provides(index, name, false);
+      if (image.file == nullptr || (weak && !coalesces(image))) return false;
+      const std::optional<macho::Export> entry = own_export(image, name);
+      return entry && (!entry->reexport_ordinal || provides(index, name, false));
     };
     const auto leads_to_it = [&](const Edge& edge) { return edge.target && defines(*edge.target); };
     if (defines(0) || std::ranges::any_of(images_[importer].edges, leads_to_it)) return true;

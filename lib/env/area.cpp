@@ -100,10 +100,8 @@ bool is_python_installation(const fs::Disk& disk, const std::string& folder) {
 
 std::string orig_prefix_file(const fs::Disk& disk, const std::string& folder) {
   // These spare nearly every folder a listing of its lib/.
-  if (!disk.resolve_parent(path::join(folder, ".Python")) &&
-      !disk.resolve(path::join(folder, "bin/activate_this.py"))) {
-    return {};
-  }
+  const fs::Resolved& python = disk.resolve(path::join(folder, ".Python"));
+  if (!python && python.links.empty() && !disk.resolve(path::join(folder, "bin/activate_this.py"))) return {};
   for (const std::string& modules : python_names_in(disk, path::join(folder, "lib"))) {
     if (std::string file = path::join(modules, "orig-prefix.txt"); disk.resolve(file).is_file()) return file;
   }

@@ -107,8 +107,8 @@ Client find_client(const Environment& environment) {
 
 }  // namespace
 
-Environment::Environment(const fs::Disk& disk, const std::string& prefix)
-    : disk_(disk), prefix_(path::normalize(disk.resolve(prefix).path)), kind_(kind_of(disk, prefix_)) {
+Environment::Environment(const fs::Disk& disk, const std::string& prefix, unsigned jobs)
+    : disk_(disk), prefix_(path::normalize(disk.resolve(prefix).path)), kind_(kind_of(disk, prefix_)), jobs_(jobs) {
   if (kind_ == Kind::folder && is_python_installation(disk, prefix_)) kind_ = Kind::python;
 }
 
@@ -125,15 +125,17 @@ const std::string& Environment::python() const {
   });
 }
 
-std::string Environment::python_version() const {
-  std::string version = version_in_python_name(path::leaf(python()));
-  if (!version.empty()) return version;
-  // A copied or lost interpreter: the folder of its modules tells.
-  for (const std::string& folder : paths_in(disk_, path::join(prefix_, "lib"))) {
-    version = version_in_python_name(path::leaf(folder));
-    if (!version.empty() && disk_.resolve_parent(folder).is_folder()) return version;
-  }
-  return {};
+const std::string& Environment::python_version() const {
+  return python_version_.get([&]() -> std::string {
+    std::string version = version_in_python_name(path::leaf(python()));
+    if (!version.empty()) return version;
+    // A copied or lost interpreter: the folder of its modules tells.
+    for (const std::string& folder : paths_in(disk_, path::join(prefix_, "lib"))) {
+      version = version_in_python_name(path::leaf(folder));
+      if (!version.empty() && disk_.resolve_parent(folder).is_folder()) return version;
+    }
+    return {};
+  });
 }
 
 const std::vector<std::string>& Environment::site_packages() const {
@@ -163,7 +165,7 @@ const std::vector<std::string>& Environment::former_prefixes() const {
 }
 
 const Packages& Environment::packages() const {
-  return *packages_.get([&] { return std::make_unique<const Packages>(disk_, prefix_, site_packages()); });
+  return *packages_.get([&] { return std::make_unique<const Packages>(disk_, prefix_, site_packages(), jobs_); });
 }
 
 const History& Environment::history() const {

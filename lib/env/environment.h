@@ -33,8 +33,8 @@ struct Venv {
 /// empty answers rather than exceptions. Only a read that fails throws. Threads may share one.
 class Environment {
  public:
-  /// `prefix` is absolute. `disk` must outlive this.
-  Environment(const fs::Disk& disk, const std::string& prefix);
+  /// `prefix` is absolute. `disk` must outlive this. Records are read on up to `jobs` threads.
+  Environment(const fs::Disk& disk, const std::string& prefix, unsigned jobs = 1);
 
   const fs::Disk& disk() const { return disk_; }
   /// The real path.
@@ -48,7 +48,7 @@ class Environment {
   /// The real path of the program that `python` runs, or "" if there is none. A venv's usually lies in its base.
   const std::string& python() const;
   /// "3.9", "3.13t", or "".
-  std::string python_version() const;
+  const std::string& python_version() const;
   /// Real paths, each once, that of python_version() first.
   const std::vector<std::string>& site_packages() const;
   /// Empty unless this is a venv.
@@ -66,8 +66,10 @@ class Environment {
   const fs::Disk& disk_;
   std::string prefix_;
   Kind kind_;
+  unsigned jobs_;
   Lazy<Client> client_;
   Lazy<std::string> python_;
+  Lazy<std::string> python_version_;
   Lazy<std::vector<std::string>> site_packages_;
   Lazy<std::optional<Venv>> venv_;
   Lazy<std::vector<std::string>> former_prefixes_;

@@ -15,6 +15,7 @@
 #include "base/folding.h"
 #include "base/lists.h"
 #include "base/memo.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "env/path_index.h"
@@ -51,7 +52,13 @@ class Record {
   const std::string& fault() const { return summary().fault; }
 
   const FileList& files() const {
-    return files_.get([&] { return FileList(read_files()); });
+    return files_.get([&] {
+      if (is_wheel()) return FileList(read_files());
+      const Json record = read_json(disk_, path_);
+      // Who asks for the files will ask for the package next.
+      if (record.is_object()) summary(record);
+      return FileList(files_in_record(record));
+    });
   }
 
   std::vector<RecordedFile> read_files() const {
@@ -86,10 +93,10 @@ class Record {
     std::string fault;
   };
 
-  const Summary& summary() const {
+  const Summary& summary(const std::optional<Json>& parsed = {}) const {
     return summary_.get([&]() -> Summary {
       try {
-        return {.package = read_package()};
+        return {.package = parsed ? package_in(*parsed) : read_package()};
       } catch (const Error& error) {
         rethrow_if_read_failed(error);
         return {.fault = error.what()};
@@ -104,7 +111,11 @@ class Record {
     }
     const std::optional<std::string> json = disk_.read(path_);
     if (!json) fail(errc::malformed, "it cannot be opened");
-    Package package = package_in_record(Json::parse(*json));
+    return package_in(Json::parse(*json));
+  }
+
+  Package package_in(const Json& record) const {
+    Package package = package_in_record(record);
     package.record = path_;
     return package;
   }
@@ -118,8 +129,8 @@ class Record {
 
 class Packages::Records {
  public:
-  Records(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages)
-      : disk_(disk), prefix_(std::move(prefix)) {
+  Records(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages, unsigned jobs)
+      : disk_(disk), prefix_(std::move(prefix)), jobs_(jobs) {
     add(paths_in(disk_, path::join(prefix_, "conda-meta"), ".json"));
     std::vector<std::string> wheels;
     for (const std::string& folder : site_packages) append(wheels, paths_in(disk_, folder, "-info"));
@@ -140,6 +151,17 @@ class Packages::Records {
     return record.is_wheel() && came_with_conda_.get(&record, is_condas) ? nullptr : record.package();
   }
 
+  const std::vector<const Package*>& packages() const {
+    return packages_.get([&] {
+      parallel_for(records_.size(), jobs_, [&](std::size_t i) { records_[i].package(); });
+      std::vector<const Package*> packages;
+      for (const Record& record : records_) {
+        if (const Package* package = package_of(record)) packages.push_back(package);
+      }
+      return packages;
+    });
+  }
+
   std::vector<const Record*> named(std::string_view name) const {
     const auto found = by_name_.find(canonical_name(name));
     return found == by_name_.end() ? std::vector<const Record*>() : found->second;
@@ -154,11 +176,15 @@ class Packages::Records {
     return found;
   }
 
+  unsigned jobs() const { return jobs_; }
+
   const std::vector<std::string>& listed_binaries() const {
     return binaries_.get([&] {
+      std::vector<std::vector<std::string>> skimmed(records_.size());
+      parallel_for(records_.size(), jobs_, [&](std::size_t i) { skimmed[i] = records_[i].skim_binaries(); });
       std::vector<std::string> paths;
-      for (const Record& record : records_) {
-        for (const std::string& relative : record.skim_binaries()) {
+      for (const std::vector<std::string>& listed : skimmed) {
+        for (const std::string& relative : listed) {
           if (path::is_contained(relative)) paths.push_back(path::join(prefix_, relative));
         }
       }
@@ -198,14 +224,17 @@ class Packages::Records {
   }
 
   PathIndex build_index() const {
-    PathIndex index;
-    for (std::size_t i = 0; i < records_.size(); ++i) {
+    std::vector<PathIndex> parts(records_.size());
+    parallel_for(records_.size(), jobs_, [&](std::size_t i) {
       const Record& record = records_[i];
-      const bool skimmed = !record.is_wheel() && index.add_json(i, read_text(disk_, record.path()));
-      if (skimmed) continue;
-      index.add(i, record.read_files());
-      if (!record.is_wheel() && record.package() != nullptr) index.add_path(i, record.package()->name);
-    }
+      if (record.is_wheel() || !parts[i].add_json(i, read_text(disk_, record.path()))) {
+        parts[i].add(i, record.read_files());
+        if (!record.is_wheel() && record.package() != nullptr) parts[i].add_path(i, record.package()->name);
+      }
+      parts[i].finish();
+    });
+    PathIndex index;
+    for (const PathIndex& part : parts) index.add(part);
     index.finish();
     return index;
   }
@@ -224,15 +253,18 @@ class Packages::Records {
 
   const fs::Disk& disk_;
   std::string prefix_;
+  unsigned jobs_;
   std::deque<Record> records_;
   std::map<std::string, std::vector<const Record*>> by_name_;
+  Lazy<std::vector<const Package*>> packages_;
   Lazy<PathIndex> index_;
   Lazy<std::vector<std::string>> binaries_;
   Memo<const Record*, bool> came_with_conda_;
 };
 
-Packages::Packages(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages)
-    : records_(std::make_unique<Records>(disk, std::move(prefix), site_packages)) {}
+Packages::Packages(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages,
+                   unsigned jobs)
+    : records_(std::make_unique<Records>(disk, std::move(prefix), site_packages, jobs)) {}
 
 Packages::~Packages() = default;
 
@@ -254,6 +286,15 @@ std::vector<Owner> Packages::owners(const std::string& path) const {
     }
   }
   return owners;
+}
+
+void Packages::read_records_of(const std::vector<std::string>& paths) const {
+  std::vector<const Record*> records;
+  for (const std::string& path : paths) {
+    for (const std::string& relative : records_->spellings(path)) append(records, records_->candidates(relative));
+  }
+  sort_unique(records);
+  parallel_for(records.size(), records_->jobs(), [&](std::size_t i) { records[i]->files(); });
 }
 
 const Package* Packages::owner(const std::string& path) const {
@@ -321,13 +362,7 @@ std::vector<RecordedFile> Packages::files(const Package& package) const {
   return found == records_->all().end() ? std::vector<RecordedFile>() : found->read_files();
 }
 
-std::vector<const Package*> Packages::all() const {
-  std::vector<const Package*> packages;
-  for (const Record& record : records_->all()) {
-    if (const Package* package = records_->package_of(record)) packages.push_back(package);
-  }
-  return packages;
-}
+std::vector<const Package*> Packages::all() const { return records_->packages(); }
 
 std::vector<UnreadableRecord> Packages::unreadable() const {
   std::vector<UnreadableRecord> records;

@@ -26,8 +26,8 @@ struct UnreadableRecord {
 /// A record is parsed only when an answer needs it, and one that cannot be read is left out. Threads may share this.
 class Packages {
  public:
-  /// `prefix` and `site_packages` are real paths. `disk` must outlive this.
-  Packages(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages);
+  /// `prefix` and `site_packages` are real paths. `disk` must outlive this. `jobs` is as for parallel_for().
+  Packages(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages, unsigned jobs = 1);
   Packages(const Packages&) = delete;
   Packages& operator=(const Packages&) = delete;
   ~Packages();
@@ -35,6 +35,8 @@ class Packages {
   /// Who lists an absolute path, which need not exist: conda packages first, each kind by name. Links are followed
   /// in its folder but not in its last name, and letter case does not count.
   std::vector<Owner> owners(const std::string& path) const;
+  /// Parses, on several threads, what owners() will need for these.
+  void read_records_of(const std::vector<std::string>& paths) const;
   /// The package of the first owner, or null.
   const Package* owner(const std::string& path) const;
   /// Every recorded path whose last name is `leaf`, in the same order.

@@ -1,6 +1,8 @@
 #include "env/path_index.h"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "base/folding.h"
 #include "base/lists.h"
@@ -10,16 +12,9 @@
 namespace rpathfix::env {
 namespace {
 
-/// FNV-1a of the text in lower case.
-std::uint32_t lower_hash(std::string_view text) {
-  std::uint32_t hash = 2166136261U;
-  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(text::lower(c))) * 16777619U;
-  return hash;
-}
-
-/// Every recorded path comes through here, so an ASCII one is not copied.
-std::uint32_t folded_hash(std::string_view text) {
-  return std::ranges::all_of(text, text::is_ascii) ? lower_hash(text) : lower_hash(text::folded(text));
+/// A hash in the upper half, and a list in the lower.
+std::uint64_t entry_for(std::string_view folded, std::size_t list) {
+  return std::uint64_t{std::hash<std::string_view>{}(folded)} << 32 | static_cast<std::uint32_t>(list);
 }
 
 bool folded_before(std::string_view a, std::string_view b) { return text::compare_folded(a, b) < 0; }
@@ -48,9 +43,7 @@ bool PathIndex::add_json(std::size_t list, std::string_view json) {
     json.remove_prefix(close + 1);
     const bool is_key = json.starts_with(':');
     if (is_value ? previous == "_path" || previous == "name" : !is_key) {
-      const bool normal = !text::contains(string, "./") && !text::contains(string, "//") && !string.ends_with('/') &&
-                          !string.ends_with('.');
-      add_path(list, normal ? string : std::string_view(path::normalize(string)));
+      add_path(list, path::normalize(string));
     }
     previous = string;
   }
@@ -58,20 +51,23 @@ bool PathIndex::add_json(std::size_t list, std::string_view json) {
 }
 
 void PathIndex::add_path(std::size_t list, std::string_view path) {
-  hashes_and_lists_.emplace_back(folded_hash(path), static_cast<std::uint32_t>(list));
-  hashes_and_lists_.emplace_back(folded_hash(path::leaf(path)), static_cast<std::uint32_t>(list));
+  const std::string folded = text::folded(path);
+  entries_.insert(entries_.end(), {entry_for(folded, list), entry_for(path::leaf(folded), list)});
 }
 
+void PathIndex::add(const PathIndex& other) { append(entries_, other.entries_); }
+
 void PathIndex::finish() {
-  sort_unique(hashes_and_lists_);
-  hashes_and_lists_.shrink_to_fit();
+  sort_unique(entries_);
+  entries_.shrink_to_fit();
 }
 
 std::vector<std::size_t> PathIndex::lists_with(std::string_view path_or_leaf) const {
-  const auto hash_of = [](const auto& entry) { return entry.first; };
+  const auto hash_in = [](std::uint64_t entry) { return entry >> 32; };
+  const std::uint64_t hash = hash_in(entry_for(text::folded(path_or_leaf), 0));
   std::vector<std::size_t> lists;
-  for (const auto& entry : std::ranges::equal_range(hashes_and_lists_, folded_hash(path_or_leaf), {}, hash_of)) {
-    lists.push_back(entry.second);
+  for (const std::uint64_t entry : std::ranges::equal_range(entries_, hash, {}, hash_in)) {
+    lists.push_back(static_cast<std::uint32_t>(entry));
   }
   return lists;
 }

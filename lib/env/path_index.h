@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "env/package.h"
@@ -15,6 +14,7 @@ namespace rpathfix::env {
 class PathIndex {
  public:
   void add(std::size_t list, const std::vector<RecordedFile>& files);
+  void add(const PathIndex& other);
   void add_path(std::size_t list, std::string_view path);
   /// Skims a record or an info/paths.json for its paths and its package's name. Text with escapes cannot be skimmed:
   /// then it adds nothing, and is false.
@@ -26,7 +26,7 @@ class PathIndex {
   std::vector<std::size_t> lists_with(std::string_view path_or_leaf) const;
 
  private:
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> hashes_and_lists_;
+  std::vector<std::uint64_t> entries_;
 };
 
 /// One package's files, ordered for look-up. Letter case does not count.

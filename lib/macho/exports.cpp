@@ -16,10 +16,15 @@ namespace {
 /// Takes the edge that `rest` starts with, removing that piece, and returns the offset of its node.
 std::optional<std::uint64_t> follow_edge(ByteReader& node, std::string_view& rest) {
   for (int edges = node.u8(); edges > 0; --edges) {
-    const std::string_view piece = node.c_string();
+    // A piece is a few bytes, and nearly always differs in the first, so library calls would cost more than this.
+    std::size_t length = 0;
+    bool matches = true;
+    for (char c = static_cast<char>(node.u8()); c != '\0'; c = static_cast<char>(node.u8()), ++length) {
+      matches = matches && length < rest.size() && rest[length] == c;
+    }
     const std::uint64_t child = node.uleb();
-    if (rest.starts_with(piece)) {
-      rest.remove_prefix(piece.size());
+    if (matches) {
+      rest.remove_prefix(length);
       return child;
     }
   }

@@ -5,6 +5,7 @@
 
 #include "base/digest.h"
 #include "base/fail.h"
+#include "base/limits.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "macho/super_blob.h"
@@ -43,7 +44,8 @@ void describe_signature(const Source& file, const cs::SuperBlob& super_blob, Sig
 
 std::uint64_t count_stale_pages(const Source& file, const SliceLayout& slice, const cs::CodeDirectory& directory,
                                 unsigned jobs) {
-  constexpr std::uint64_t pages_at_once = 4096;
+  // Small enough that a common library is shared out, since the other threads are likely to be waiting for it.
+  const std::uint64_t pages_at_once = std::max<std::uint64_t>(limits::mebibyte / directory.page_size, 1);
   const std::size_t size = directory.hash_size;
   std::atomic<std::uint64_t> stale = 0;
   parallel_for((directory.code_slots + pages_at_once - 1) / pages_at_once, jobs, [&](std::size_t batch) {

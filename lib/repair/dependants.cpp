@@ -41,12 +41,11 @@ std::map<std::string, Dependant> uses_by(const scan::Machine& ours, const std::s
   // A machine of its own, so that what is read of another environment is not kept.
   const auto machine = std::make_shared<scan::Machine>(ours.disk().view(), setup_for_others(ours.setup()));
   const scan::ActivatedEnv env(machine, prefix);
-  Memo<std::string, const env::Environment*> homes;
   std::map<std::string, Dependant> uses;
   scan::survey(env, {}, [&](const scan::Root& root, const dyld::Trace& trace) {
     std::set<const env::Environment*> used;
     for (const std::string& folder : folders_touched(env.disk(), root, trace)) {
-      used.insert(homes.get(folder, [&] { return machine->environment_holding(folder); }));
+      used.insert(machine->environment_holding(folder));
     }
     for (const env::Environment* home : used) {
       if (home == nullptr || home == &env.environment()) continue;

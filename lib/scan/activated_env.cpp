@@ -71,7 +71,8 @@ const std::vector<std::string>& ActivatedEnv::neighbours() const {
 }
 
 bool ActivatedEnv::holds(const std::string& real_path) const {
-  return !loose_ && env::belongs_to_prefix(env::area_of(disk(), prefix(), real_path));
+  return !loose_ &&
+         held_.get(real_path, [&] { return env::belongs_to_prefix(env::area_of(disk(), prefix(), real_path)); });
 }
 
 const env::Environment& ActivatedEnv::home_of(const std::string& path) const {

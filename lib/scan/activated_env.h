@@ -81,6 +81,7 @@ class ActivatedEnv {
   Lazy<std::unique_ptr<const Inventory>> inventory_;
   Lazy<std::unique_ptr<const package::Cache>> cache_;
   Lazy<std::vector<std::string>> neighbours_;
+  Memo<std::string, bool> held_;
   Memo<const env::Package*, std::vector<std::string>> libraries_;
 };
 

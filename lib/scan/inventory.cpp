@@ -34,6 +34,11 @@ bool is_data(std::string_view name) {
   return dot != std::string_view::npos && std::ranges::binary_search(data_extensions, name.substr(dot + 1));
 }
 
+/// Every python brings these two, whose thousands of files have no extension.
+bool is_data_folder(std::string_view folder) {
+  return folder.ends_with("/share/terminfo") || folder.ends_with("/share/zoneinfo");
+}
+
 std::string folded_stem(std::string_view name) { return text::folded(env::LibraryName::of(name).stem); }
 
 /// What one folder adds to an inventory.
@@ -72,7 +77,7 @@ Contents contents_of(const fs::Disk& disk, const Boundary& boundary, const std::
     if (entry.type == fs::FileType::folder) {
       std::string below = path::join(folder, entry.name);
       const bool is_excluded = env::bears_on_area(entry.name) && boundary.excludes(below);
-      if (!is_excluded && !python::is_pip_leftover(below) && !entry.name.ends_with(".dSYM"))
+      if (!is_excluded && !is_data_folder(below) && !python::is_pip_leftover(below) && !entry.name.ends_with(".dSYM"))
         contents.folders.push_back(std::move(below));
     } else if (entry.type != fs::FileType::other && !is_data(entry.name)) {
       (entry.type == fs::FileType::link ? contents.links : contents.files).push_back(path::join(folder, entry.name));

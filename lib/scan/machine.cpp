@@ -45,12 +45,15 @@ const macho::Slice* Machine::slice(const std::string& path, std::string_view arc
 }
 
 const env::Environment& Machine::environment(const std::string& real_prefix) const {
-  return *environments_.get(real_prefix, [&] { return std::make_unique<env::Environment>(disk_, real_prefix); });
+  return *environments_.get(real_prefix,
+                            [&] { return std::make_unique<env::Environment>(disk_, real_prefix, setup_.jobs); });
 }
 
 const env::Environment* Machine::environment_holding(const std::string& path) const {
-  const std::optional<std::string> prefix = env::environment_holding(disk_, path);
-  return prefix ? &environment(*prefix) : nullptr;
+  return holders_.get(path, [&] {
+    const std::optional<std::string> prefix = env::environment_holding(disk_, path);
+    return prefix ? &environment(*prefix) : nullptr;
+  });
 }
 
 const std::vector<std::string>& Machine::environments_around(const std::string& real_prefix) const {

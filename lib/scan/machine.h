@@ -77,6 +77,7 @@ class Machine {
   std::shared_ptr<const dyld::ImageStore> store_;
   Variables variables_;
   Memo<std::string, std::unique_ptr<const env::Environment>> environments_;
+  Memo<std::string, const env::Environment*> holders_;
   std::shared_ptr<const Memo<std::string, std::vector<std::string>>> found_environments_;
   Lazy<std::vector<std::string>> other_library_folders_;
 };
