@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -56,6 +57,18 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   run();
   for (std::thread& thread : threads) thread.join();
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_pair(unsigned jobs, const std::function<void()>& here, const std::function<void()>& elsewhere) {
+  const std::thread::id caller = std::this_thread::get_id();
+  // With both policies, it is deferred when no thread can be started.
+  std::future<void> other =
+      std::async(jobs == 1 ? std::launch::deferred : std::launch::async | std::launch::deferred, [&] {
+        if (std::this_thread::get_id() != caller) is_worker = true;
+        elsewhere();
+      });
+  here();
+  other.get();
 }
 
 }  // namespace rpathfix

@@ -9,7 +9,11 @@ namespace rpathfix {
 /// exception no further index starts, and that of the lowest index is rethrown.
 void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work);
 
-/// Whether parallel_for() started this thread.
+/// Calls `here` on this thread, and meanwhile `elsewhere` on another if `jobs` allows one. If both throw, the exception
+/// is that of `here`.
+void parallel_pair(unsigned jobs, const std::function<void()>& here, const std::function<void()>& elsewhere);
+
+/// Whether one of these started this thread.
 bool is_worker_thread();
 
 }  // namespace rpathfix

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <optional>
 
 #include <fmt/format.h>
 
 #include "base/fail.h"
 #include "base/lists.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "cure/commands.h"
@@ -77,27 +79,32 @@ ClientPlan plan_for(const env::Environment& environment, const std::vector<Clien
   return ours;
 }
 
+/// The client links a cached copy as it is, but never another environment's.
+std::optional<package::LocalPackage> usable_copy_of(const package::LocalPackages& local, const env::Package& package) {
+  for (package::LocalPackage& copy : local.copies_of(package)) {
+    copy = local.with_files(std::move(copy));
+    if (!copy.is_installed || local.is_intact(copy)) return std::move(copy);
+  }
+  return std::nullopt;
+}
+
 package::Transaction transaction_of(const scan::ActivatedEnv& env, const ClientPlan& plan) {
   const env::Environment& environment = env.environment();
   std::vector<const env::Environment*> others;
   for (const std::string& prefix : env.neighbours()) others.push_back(&env.machine().environment(prefix));
   const package::LocalPackages local(env.disk(), env.cache(), others);
 
+  std::vector<std::optional<package::LocalPackage>> usable(plan.link.size());
+  parallel_for(usable.size(), environment.jobs(),
+               [&](std::size_t i) { usable[i] = usable_copy_of(local, plan.link[i]); });
   package::Transaction transaction;
   Words leaving;
-  for (const env::Package& package : plan.link) {
-    std::vector<package::LocalPackage> copies = local.copies_of(package);
-    // The client links a cached copy as it is, but never another environment's.
-    const auto is_usable = [&](package::LocalPackage& copy) {
-      copy = local.with_files(copy);
-      return !copy.is_installed || local.is_intact(copy);
-    };
-    const auto copy = std::ranges::find_if(copies, is_usable);
-    if (copy == copies.end()) {
-      transaction.unseen.push_back(package);
-    } else {
+  for (std::size_t i = 0; i < usable.size(); ++i) {
+    if (std::optional<package::LocalPackage>& copy = usable[i]) {
       transaction.link.push_back(std::move(*copy));
-      leaving.push_back(package.name);
+      leaving.push_back(plan.link[i].name);
+    } else {
+      transaction.unseen.push_back(plan.link[i]);
     }
   }
   for (const env::Package& package : plan.unlink) {
@@ -191,9 +198,13 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
   result.changes = changes_in(environment, plan);
   if (result.changes.empty()) return result;
 
-  const package::Transaction transaction = transaction_of(*result.before, plan);
-  result.after = result.before->with_view(package::lay_over(environment, transaction));
-  const diagnose::Diagnosis before = diagnose::diagnose(result.before, {});
+  diagnose::Diagnosis before;
+  package::Transaction transaction;
+  const auto carry_out = [&] {
+    transaction = transaction_of(*result.before, plan);
+    result.after = result.before->with_view(package::lay_over(environment, transaction));
+  };
+  parallel_pair(environment.jobs(), [&] { before = diagnose::diagnose(result.before, {}); }, carry_out);
   const Difference difference = difference_of(before, diagnose::diagnose(result.after, {}), transaction);
   add_findings(result, difference);
   for (const diagnose::Finding& finding : before.findings) {

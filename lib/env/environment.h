@@ -37,6 +37,7 @@ class Environment {
   Environment(const fs::Disk& disk, const std::string& prefix, unsigned jobs = 1);
 
   const fs::Disk& disk() const { return disk_; }
+  unsigned jobs() const { return jobs_; }
   /// The real path.
   const std::string& prefix() const { return prefix_; }
   /// "base" for the root of an installation, and otherwise the folder's name.

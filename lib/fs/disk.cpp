@@ -55,6 +55,14 @@ Resolved Disk::walk(std::string_view path, bool follow_last) const {
   if (path.size() >= limits::path_bytes) return {.path = std::string(path), .error = ENAMETOOLONG};
 
   Resolved at{.path = "/", .type = FileType::folder};
+  // Many paths share a folder. If that is a real path, the way to it has no links to count.
+  if (const std::string folder(path::parent(path));
+      folder.size() > 1 && folder.size() < path.size() && path[folder.size()] == '/') {
+    if (const Resolved& known = resolve(folder); known.is_folder() && known.path == folder) {
+      at.path = folder;
+      path.remove_prefix(folder.size());
+    }
+  }
   std::string rest(path);
   for (int hops = 0; !rest.empty();) {
     const std::string name = take_name(rest);

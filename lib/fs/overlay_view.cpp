@@ -24,6 +24,10 @@ void OverlayView::put_file(const std::string& path, SourcePtr content, std::uint
   put(path, {.stat = {stat}, .content = std::move(content)});
 }
 
+void OverlayView::put_copy(const std::string& path, std::string original) {
+  put(path, {.stat = {{.type = FileType::regular, .id = fresh_id()}}, .original = std::move(original)});
+}
+
 void OverlayView::put_link(const std::string& path, std::string target) {
   put(path, {.stat = {{.type = FileType::link, .id = fresh_id(), .mode = 0777}}, .target = std::move(target)});
 }
@@ -50,7 +54,14 @@ void OverlayView::put(const std::string& path, Node node) {
 
 OrErrno<Stat> OverlayView::lstat(const std::string& path) const {
   const auto found = nodes_.find(path);
-  return found == nodes_.end() ? under_->lstat(path) : found->second.stat;
+  if (found == nodes_.end()) return under_->lstat(path);
+  const Node& node = found->second;
+  if (node.original.empty()) return node.stat;
+  const OrErrno<Stat> original = under_->lstat(node.original);
+  OrErrno<Stat> copy = {node.stat.value, original.error};
+  copy.value.size = original.value.size;
+  copy.value.mode = original.value.mode & 0777U;
+  return copy;
 }
 
 OrErrno<std::string> OverlayView::readlink(const std::string& path) const {
@@ -77,6 +88,7 @@ OrErrno<SourcePtr> OverlayView::open(const std::string& path) const {
   if (found == nodes_.end()) return under_->open(path);
   const Node& node = found->second;
   if (!node.stat) return {.error = node.stat.error};
+  if (!node.original.empty()) return under_->open(node.original);
   return {node.content, node.content ? 0 : EINVAL};
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 
 #include "fs/file_view.h"
 
@@ -16,6 +17,8 @@ class OverlayView final : public FileView {
   explicit OverlayView(std::shared_ptr<const FileView> under);
 
   void put_file(const std::string& path, SourcePtr content, std::uint32_t mode);
+  /// `original` is the real path of a regular file in the view below. It is not touched until the copy is.
+  void put_copy(const std::string& path, std::string original);
   void put_link(const std::string& path, std::string target);
   void put_folder(const std::string& path);
   /// Takes away a file, a link or an empty folder.
@@ -34,14 +37,15 @@ class OverlayView final : public FileView {
     OrErrno<Stat> stat;  ///< ENOENT for what was removed.
     SourcePtr content;
     std::string target;
+    std::string original;  ///< Of a copy, whose `stat` has only its type and id.
   };
 
   void put(const std::string& path, Node node);
 
   std::shared_ptr<const FileView> under_;
-  std::map<std::string, Node> nodes_;
+  std::unordered_map<std::string, Node> nodes_;
   /// By folder and name; empty for what was removed.
-  std::map<std::string, std::map<std::string, std::optional<FileType>>> children_;
+  std::unordered_map<std::string, std::map<std::string, std::optional<FileType>>> children_;
 };
 
 }  // namespace rpathfix::fs

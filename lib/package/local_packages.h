@@ -19,7 +19,7 @@ struct LocalPackage {
   std::vector<env::RecordedFile> files = {};  ///< Only with_files() fills it in.
 };
 
-/// Finds packages in the caches, and installed in other environments.
+/// Finds packages in the caches, and installed in other environments. Threads may share it.
 class LocalPackages {
  public:
   /// The disk, the cache and the environments must outlive this.

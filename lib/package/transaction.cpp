@@ -7,6 +7,7 @@
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/lists.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "edit/editor.h"
@@ -44,6 +45,20 @@ std::vector<edit::Edit> edits_to_move(const macho::Image& image, const std::stri
   return edits;
 }
 
+/// Another environment's copy has that one's prefix written in, which its hashes show.
+bool holds_prefix(const LocalPackage& local, const env::RecordedFile& file) {
+  return local.is_installed ? !file.sha256.empty() && file.expected_sha256() != file.sha256 : !file.placeholder.empty();
+}
+
+/// A file with some content, a copy of a file on the disk, or else a link.
+struct NewFile {
+  std::string place;
+  SourcePtr content = {};
+  std::uint32_t mode = 0644;
+  std::string original = {};
+  std::string link_target = {};
+};
+
 class Linker {
  public:
   Linker(const Environment& environment, std::string python_version)
@@ -53,40 +68,29 @@ class Linker {
         overlay_(std::make_shared<fs::OverlayView>(disk_.view())) {}
 
   /// A client deletes each listed path, even one that another package lists too, and then the folders left empty.
-  void unlink(const Package& package) {
-    std::set<std::string, std::greater<>> folders;
-    for (const env::RecordedFile& file : environment_.packages().files(package)) {
-      const fs::Resolved place = disk_.resolve_parent(path::join(environment_.prefix(), file.path));
-      if (!place || place.is_folder()) continue;
-      overlay_->remove(place.path);
-      folders.emplace(path::parent(place.path));
-    }
-    overlay_->remove(disk_.resolve_parent(package.record).path);
-    for (const std::string& folder : folders) {
-      if (overlay_->list(folder).value.empty()) overlay_->remove(folder);
+  void unlink(const std::vector<const Package*>& packages) {
+    std::vector<std::vector<std::string>> paths(packages.size());
+    parallel_for(packages.size(), environment_.jobs(), [&](std::size_t i) { paths[i] = files_on_disk(*packages[i]); });
+    for (std::size_t i = 0; i < packages.size(); ++i) {
+      std::set<std::string_view, std::greater<>> folders;
+      for (const std::string& file : paths[i]) {
+        overlay_->remove(file);
+        folders.insert(path::parent(file));
+      }
+      overlay_->remove(disk_.resolve_parent(packages[i]->record).path);
+      for (const std::string_view folder : folders) {
+        if (overlay_->list(std::string(folder)).value.empty()) overlay_->remove(std::string(folder));
+      }
     }
   }
 
-  void link(const LocalPackage& local) {
-    std::vector<env::RecordedFile> linked;
-    for (const env::RecordedFile& file : local.files) {
-      const fs::Resolved source = disk_.resolve_parent(path::join(local.folder, file.path));
-      if (file.type == env::RecordedFile::Type::folder) continue;
-      env::RecordedFile& installed = linked.emplace_back(file);
-      installed.path = installed_path(local, file.path);
-      if (!source || !path::is_within(source.path, local.folder)) continue;
-
-      const std::string place = real_place(installed.path);
-      if (source.type == fs::FileType::link) {
-        overlay_->put_link(place, disk_.link_target(source.path));
-      } else if (disk_.open(source.path)) {
-        const SourcePtr original = disk_.content(source.path);
-        const SourcePtr content = installed_content(local, file, original, place);
-        if (content != original) installed.sha256_in_prefix = sha256_hex(*content);
-        overlay_->put_file(place, content, disk_.stat(source.path).value.mode & 0777U);
-      }
+  /// The later of two packages wins a path that both have.
+  void link(const std::vector<LocalPackage>& packages) {
+    std::vector<std::vector<NewFile>> files(packages.size());
+    parallel_for(packages.size(), environment_.jobs(), [&](std::size_t i) { files[i] = files_from(packages[i]); });
+    for (std::vector<NewFile>& of_package : files) {
+      for (NewFile& file : of_package) put(std::move(file));
     }
-    put_record(local.package, linked);
   }
 
   /// Adds its files and links to `laid`.
@@ -109,7 +113,7 @@ class Linker {
       }
       overlay_->put_file(place, content, file.mode);
     }
-    put_record(archive.package, linked);
+    put(record_for(archive.package, linked));
   }
 
   std::shared_ptr<const fs::FileView> view() && { return std::move(overlay_); }
@@ -119,15 +123,59 @@ class Linker {
     return path::normalize(disk_.resolve_parent(path::join(environment_.prefix(), relative)).path);
   }
 
-  void put_record(const Package& package, const std::vector<env::RecordedFile>& files) {
-    const auto put = [&](const std::string& relative, std::string text) {
-      overlay_->put_file(real_place(relative), memory_source(std::move(text)), 0644);
-    };
-    if (!package.is_wheel()) {
-      put("conda-meta/" + text::replace_all(package.dist(), "/", "_") + ".json", env::record_of(package, files));
-      return;
+  void put(NewFile file) {
+    if (file.content) {
+      overlay_->put_file(file.place, std::move(file.content), file.mode);
+    } else if (!file.original.empty()) {
+      overlay_->put_copy(file.place, std::move(file.original));
+    } else {
+      overlay_->put_link(file.place, std::move(file.link_target));
     }
-    put(installed_path({.package = package}, package.record + "/RECORD"), env::wheel_record_of(files));
+  }
+
+  std::vector<std::string> files_on_disk(const Package& package) const {
+    std::vector<std::string> paths;
+    for (const env::RecordedFile& file : environment_.packages().files(package)) {
+      fs::Resolved place = disk_.resolve_parent(path::join(environment_.prefix(), file.path));
+      if (place && !place.is_folder()) paths.push_back(std::move(place.path));
+    }
+    return paths;
+  }
+
+  /// With its record.
+  std::vector<NewFile> files_from(const LocalPackage& local) const {
+    std::vector<NewFile> files;
+    std::vector<env::RecordedFile> linked;
+    for (const env::RecordedFile& file : local.files) {
+      if (file.type == env::RecordedFile::Type::folder) continue;
+      const fs::Resolved source = disk_.resolve_parent(path::join(local.folder, file.path));
+      env::RecordedFile& installed = linked.emplace_back(file);
+      installed.path = installed_path(local, file.path);
+      if (!source || !path::is_within(source.path, local.folder)) continue;
+
+      const std::string place = real_place(installed.path);
+      if (source.type == fs::FileType::link) {
+        files.push_back({.place = place, .link_target = disk_.link_target(source.path)});
+      } else if (source.is_file() && !holds_prefix(local, file)) {
+        files.push_back({.place = place, .original = source.path});
+      } else if (disk_.open(source.path)) {
+        const SourcePtr original = disk_.content(source.path);
+        const SourcePtr content = installed_content(local, file, original, place);
+        if (content != original) installed.sha256_in_prefix = sha256_hex(*content);
+        files.push_back({place, content, disk_.stat(source.path).value.mode & 0777U});
+      }
+    }
+    files.push_back(record_for(local.package, linked));
+    return files;
+  }
+
+  NewFile record_for(const Package& package, const std::vector<env::RecordedFile>& files) const {
+    if (package.is_wheel()) {
+      return {real_place(installed_path({.package = package}, package.record + "/RECORD")),
+              memory_source(env::wheel_record_of(files))};
+    }
+    return {real_place("conda-meta/" + text::replace_all(package.dist(), "/", "_") + ".json"),
+            memory_source(env::record_of(package, files))};
   }
 
   std::string installed_path(const LocalPackage& local, const std::string& listed) const {
@@ -149,10 +197,6 @@ class Linker {
 
   SourcePtr installed_content(const LocalPackage& local, const env::RecordedFile& file, const SourcePtr& original,
                               const std::string& place) const {
-    // Another environment's copy has that one's prefix written in, which its hashes show.
-    const bool holds_prefix =
-        local.is_installed ? !file.sha256.empty() && file.expected_sha256() != file.sha256 : !file.placeholder.empty();
-    if (!holds_prefix) return original;
     try {
       SourcePtr content = local.is_installed ? original : with_prefix(file, original);
       const macho::Image image = macho::read_image(*content);
@@ -177,8 +221,8 @@ class Linker {
 
 std::shared_ptr<const fs::FileView> lay_over(const Environment& environment, const Transaction& transaction) {
   Linker linker(environment, python_version_after(environment, transaction));
-  for (const Package* package : transaction.unlink) linker.unlink(*package);
-  for (const LocalPackage& local : transaction.link) linker.link(local);
+  linker.unlink(transaction.unlink);
+  linker.link(transaction.link);
   return std::move(linker).view();
 }
 
@@ -192,7 +236,7 @@ LaidArchive lay_over(const Environment& environment, const Unpacked& archive,
   for (const Unpacked* one : all) {
     // pip removes whatever has that name, and conda only its own.
     const Package* installed = environment.packages().find(one->package.name);
-    if (installed != nullptr && (one->package.is_wheel() || !installed->is_wheel())) linker.unlink(*installed);
+    if (installed != nullptr && (one->package.is_wheel() || !installed->is_wheel())) linker.unlink({installed});
   }
   LaidArchive laid;
   for (const Unpacked* one : all) {
