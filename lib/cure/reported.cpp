@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/lists.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "cure/package_cures.h"
 #include "diagnose/finding_writer.h"
@@ -65,7 +66,7 @@ void read_records(const diagnose::Diagnosis& diagnosis) {
     append(paths, finding.affected);
   }
   sort_unique(paths);
-  if (!paths.empty()) diagnosis.env->environment().packages().read_records_of(paths);
+  diagnosis.env->environment().packages().read_records_of(paths);
 }
 
 Words repair_command_for(const diagnose::Diagnosis& diagnosis, const Words& target_flags, bool unsafe) {
@@ -136,8 +137,10 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
     std::vector<Finding> findings;
     std::vector<repair::Fixability> fixabilities;
   };
-  read_records(diagnosis);
-  const std::vector<repair::Fixability> fixabilities = repair::fixability_of(diagnosis, dependants);
+  if (diagnosis.findings.empty()) return {};
+  std::vector<repair::Fixability> fixabilities;
+  const auto forecast = [&] { fixabilities = repair::fixability_of(diagnosis, dependants); };
+  parallel_pair(diagnosis.env->machine().setup().jobs, forecast, [&] { read_records(diagnosis); });
   std::vector<Group> groups;
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < fixabilities.size(); ++i) {

@@ -80,7 +80,11 @@ class Surveyor {
   }
 
   std::vector<Root> roots_of_environment() const {
-    std::vector<Root> roots = roots_in(env_, env_.inventory());
+    std::vector<Root> roots;
+    const auto read_ahead = [&] {
+      if (!survey_.scope.files_alone) env_.environment().packages().listed_binaries();
+    };
+    parallel_pair(env_.machine().setup().jobs, [&] { roots = roots_in(env_, env_.inventory()); }, read_ahead);
     // A client is still at work while a post-link script runs.
     if (!survey_.scope.files_alone) append(roots, roots_from_records(env_));
     if (const std::string linked = python::linked_site_packages(env_.environment()); !linked.empty())
