@@ -117,6 +117,29 @@ TEST(ParallelFor, RethrowsTheFirstFailure) {
   EXPECT_THAT([&] { parallel_for(100, 4, work); }, testing::ThrowsMessage<Error>("7"));
 }
 
+TEST(ParallelPair, KeepsTheFirstOnThisThreadAndPassesOnAFailureOfEither) {
+  const auto fails = [] { fail(errc::io, "lost"); };
+  for (const unsigned jobs : {1U, 2U}) {
+    bool first_on_worker = true;
+    bool second_on_worker = false;
+    parallel_pair(jobs, [&] { first_on_worker = is_worker_thread(); }, [&] { second_on_worker = is_worker_thread(); });
+    EXPECT_FALSE(first_on_worker);
+    EXPECT_EQ(second_on_worker, jobs > 1);
+    EXPECT_THROW(parallel_pair(jobs, fails, [] {}), Error);
+    EXPECT_THROW(parallel_pair(jobs, [] {}, fails), Error);
+  }
+}
+
+TEST(DeferredSource, IsMadeOnceAndOnlyWhenRead) {
+  int made = 0;
+  const SourcePtr source =
+      joined_source({memory_source("ab"), deferred_source(2, [&] { return "c" + std::to_string(++made); })});
+  EXPECT_EQ(source->read(0, 2), "ab");
+  EXPECT_EQ(made, 0);
+  EXPECT_EQ(source->read(1, 3), "bc1");
+  EXPECT_EQ(source->read(3, 1), "1");
+}
+
 TEST(Unicode, Utf16IsKnownByItsMark) {
   using namespace std::string_view_literals;
   EXPECT_EQ(unicode::decode("\xFF\xFE/\0\xE9\0\x3D\xD8\x00\xDE"sv), "\uFEFF/é\U0001F600");

@@ -76,6 +76,13 @@ TEST_F(Healthy, WhatInstallersLeaveBehindIsPassedOver) {
   EXPECT_THAT(labels(), IsEmpty());
 }
 
+TEST_F(Healthy, AFolderOfDataIsPassedOverUnlessSomethingLinksItsFile) {
+  const std::string library = env.dylib("../share/zoneinfo/libfoo.dylib", {.needs = {{"@rpath/libgone.dylib"}}});
+  EXPECT_THAT(labels(), IsEmpty());
+  env.module("m", {.needs = {{library}}});
+  EXPECT_TRUE(check().broken());
+}
+
 TEST_F(Healthy, AWheelMayHoldABuildForEachPlatformOrEachMpi) {
   mac.write(env.site + "/w/darwin-x86_64/core.so", link_bundle({.arch = "x86_64"}));
   env.module("mpi4py/MPI.openmpi", {.needs = {{"@rpath/libmpi.40.dylib"}}});

@@ -47,6 +47,19 @@ TEST_F(DiscoveryTest, FindsEachClientsEnvironments) {
   EXPECT_THAT(find_environments(disk(), variables, {.cwd = "/w/src"}), testing::UnorderedElementsAreArray(expected));
 }
 
+TEST_F(DiscoveryTest, HintsWithOneKeyLeadToTheSameEnvironments) {
+  const std::vector<std::string> hints = {"/a/envs/one", "/a/envs/two", "/a/envs/.hidden", "/b/envs/one", "/b", "/c/x"};
+  for (const std::string& prefix : hints) make_environment(prefix);
+  EXPECT_EQ(hint_key(disk(), hints[0]), hint_key(disk(), hints[1]));
+  for (const std::string& one : hints) {
+    for (const std::string& other : hints) {
+      if (hint_key(disk(), one) != hint_key(disk(), other)) continue;
+      EXPECT_EQ(find_environments(disk(), variables, {.prefix = one}),
+                find_environments(disk(), variables, {.prefix = other}));
+    }
+  }
+}
+
 TEST_F(DiscoveryTest, FindsTheSiblingsOfAHintButKeepsOutOfTheUsersDocuments) {
   make_environment("/x/b");
   EXPECT_THAT(find_environments(disk(), variables, {.prefix = make_environment("/x/a")}),

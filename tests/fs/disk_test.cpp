@@ -95,6 +95,17 @@ TEST_F(DiskTest, AnOverlayHidesAndAddsWithoutWriting) {
   EXPECT_EQ(mac.snapshot(), before);
 }
 
+TEST_F(DiskTest, AnOverlaysCopyIsAnotherFileWithTheSameBytes) {
+  mac.write("/cache/a", "content", 04755);
+  auto overlay = std::make_shared<OverlayView>(disk.view());
+  overlay->put_copy("/lib/a", "/cache/a");
+  const Disk after(overlay);
+  EXPECT_EQ(after.read("/lib/a"), "content");
+  EXPECT_EQ(after.stat("/lib/a").value.size, 7U);
+  EXPECT_EQ(after.stat("/lib/a").value.mode, 0755U);
+  EXPECT_NE(after.stat("/lib/a").value.id, after.stat("/cache/a").value.id);
+}
+
 TEST_F(DiskTest, AnOverlayRemovesAndPutsBack) {
   for (const char* file : {"/lib/a", "/lib/b"}) mac.write(file, "old");
   mac.symlink("/lib/link", "a");

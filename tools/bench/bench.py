@@ -13,12 +13,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import archives
+import broken
 import generate
+import update
 from generate import PREFIX
 
 MIB = 1 << 20
@@ -26,10 +28,21 @@ MEMORY_TARGET = 64 * MIB
 
 Command = Sequence[str | Path]
 
+# Each is made at this size, and at ten times as much.
+FAULTS: dict[str, tuple[Callable[[Path, int], None], int]] = {
+    "dangling links with no safe target": (broken.dangling_links, 100),
+    "environments, half of them lacking a library": (broken.environments, 20),
+    "repairs in one process, one of them refused": (broken.refused_repair, 40),
+    "libraries in a chain of foreign paths": (broken.foreign_chain, 60),
+    "other environments with the 20 MB library that 20 modules miss": (broken.neighbours, 1),
+}
+UPDATES = {"pandas and 49 small packages": "pandas-*", "every package and some small ones, 50 in all": "*"}
+
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float  # The median.
+    cpu_seconds: float  # Likewise.
     memory: int  # The highest peak.
     read: int
 
@@ -49,18 +62,23 @@ class Bench:
 
     def run_once(self, name: str, command: Command, status: int) -> Cost:
         result = subprocess.run([self.program("measure"), *command], capture_output=True, text=True, check=True)
-        ended, seconds, memory, read = result.stdout.split()
+        ended, seconds, cpu_seconds, memory, read = result.stdout.split()
         if int(ended) != status:
             sys.exit(f"bench: {name} exited with {ended}, not {status}\n{result.stderr}")
-        return Cost(float(seconds), int(memory), int(read))
+        return Cost(float(seconds), float(cpu_seconds), int(memory), int(read))
 
-    def measure(self, commands: dict[str, Command], finds_errors: Sequence[str] = ()) -> dict[str, Cost]:
+    def measure(self, commands: dict[str, Command], finds_errors: Collection[str] = ()) -> dict[str, Cost]:
         costs: dict[str, list[Cost]] = {name: [] for name in commands}
         for _ in range(1 + self.runs):
             for name, command in commands.items():
                 costs[name].append(self.run_once(name, command, status=int(name in finds_errors)))
         return {
-            name: Cost(statistics.median(run.seconds for run in runs), max(run.memory for run in runs), runs[-1].read)
+            name: Cost(
+                statistics.median(run.seconds for run in runs),
+                statistics.median(run.cpu_seconds for run in runs),
+                max(run.memory for run in runs),
+                runs[-1].read,
+            )
             for name, (_, *runs) in costs.items()
         }
 
@@ -93,8 +111,8 @@ def measure_pandas(bench: Bench, original: Path) -> dict[str, Cost]:
     sysroot = copy_of(original, bench.work / "pandas")
     # Installing off a Mac leaves stale signatures, and the common case is a healthy environment.
     output_of(bench.rpathfix(sysroot, "fix", "--yes"))
-    broken = copy_of(sysroot, bench.work / "broken")
-    paste = break_pandas(bench, broken)
+    dangling = copy_of(sysroot, bench.work / "dangling")
+    paste = break_pandas(bench, dangling)
 
     prefix = f"{sysroot}{PREFIX}"
     images = output_of([bench.program("floor"), prefix]).splitlines()
@@ -103,14 +121,21 @@ def measure_pandas(bench: Bench, original: Path) -> dict[str, Cost]:
     commands: dict[str, Command] = {
         "rpathfix check --quick": bench.rpathfix(sysroot, "check", "--quick"),
         "rpathfix check": bench.rpathfix(sysroot, "check"),
-        "rpathfix explain": ["sh", "-c", 'exec "$@" <"$0"', paste, *bench.rpathfix(broken, "explain")],
+        "rpathfix check, stale signatures": bench.rpathfix(original, "check"),
+        "rpathfix explain": ["sh", "-c", 'exec "$@" <"$0"', paste, *bench.rpathfix(dangling, "explain")],
         "delocate-listdeps --all": [bench.peers / "bin/delocate-listdeps", "--all", prefix],
         "conda-build's get_linkages": [bench.peers / "bin/python", get_linkages, prefix, *images],
         "the floor": [bench.program("floor"), prefix],
         "symbols, by our reader": [bench.program("symbols"), "ours", *images],
         "symbols, by LIEF": [bench.program("symbols"), "lief", *images],
     }
-    return bench.measure(commands, finds_errors=["rpathfix explain"])
+    for number, (name, pattern) in enumerate(UPDATES.items()):
+        updated = copy_of(sysroot, bench.work / f"update{number}")
+        commands[f"rpathfix preview, {name}"] = bench.rpathfix(
+            updated, "preview", update.plan_of_update(updated, pattern, 50)
+        )
+    os.sync()
+    return bench.measure(commands, finds_errors=["rpathfix check, stale signatures", "rpathfix explain"])
 
 
 def measure_generated(bench: Bench) -> dict[str, Cost]:
@@ -126,6 +151,20 @@ def measure_generated(bench: Bench) -> dict[str, Cost]:
     os.sync()  # Or the writing would go on during the measurements.
     progress("measuring them")
     return bench.measure(commands)
+
+
+def measure_broken(bench: Bench) -> dict[str, Cost]:
+    progress("generating broken environments")
+    commands: dict[str, Command] = {}
+    for name, (make, small) in FAULTS.items():
+        for count in (small, 10 * small):
+            sysroot = bench.work / f"{make.__name__}{count}"
+            make(sysroot, count)
+            scope = ["--all-envs", "--env", "HOME=/Users/a"] if make is broken.environments else ["--prefix", PREFIX]
+            commands[f"{count:,} {name}"] = [bench.build / "bin/rpathfix", "check", "--sysroot", sysroot, *scope]
+    os.sync()
+    progress("measuring them")
+    return bench.measure(commands, finds_errors=commands)
 
 
 def measure_archives(bench: Bench, pandas: Path) -> dict[str, Cost]:
@@ -157,8 +196,11 @@ def mebibytes(count: int) -> str:
 
 
 def print_costs(subject: str, costs: dict[str, Cost]) -> None:
-    rows = [(name, f"{c.seconds * 1000:,.0f} ms", mebibytes(c.memory), mebibytes(c.read)) for name, c in costs.items()]
-    print_table([subject, "Time", "Peak memory", "Read"], rows)
+    rows = [
+        (name, f"{c.seconds * 1000:,.0f} ms", f"{c.cpu_seconds * 1000:,.0f} ms", mebibytes(c.memory), mebibytes(c.read))
+        for name, c in costs.items()
+    ]
+    print_table([subject, "Time", "CPU time", "Peak memory", "Read"], rows)
 
 
 def print_targets(costs: dict[str, Cost]) -> None:
@@ -167,12 +209,18 @@ def print_targets(costs: dict[str, Cost]) -> None:
     def row(work: str, target: str, measured: str, met: bool) -> None:
         rows.append([work, target, measured, "yes" if met else "**no**"])
 
-    for name, least in (("check --quick", 60), ("check", 10)):
+    for name, least in (("check --quick", 80), ("check", 30), ("check, stale signatures", 30)):
         ratio = costs["delocate-listdeps --all"].seconds / costs[f"rpathfix {name}"].seconds
         row(f"`{name}` of pandas", f"{least} times as fast as delocate", f"{ratio:.0f} times", ratio >= least)
     for name in ("check --quick", "check"):
         ratio = costs[f"{name}, 10x"].seconds / costs[f"{name}, 1x"].seconds
         row(f"`{name}` of ten times as much", "at most 12 times the time", f"{ratio:.1f} times", ratio <= 12)
+    for name, (_, small) in FAULTS.items():
+        ratio = costs[f"{10 * small:,} {name}"].cpu_seconds / costs[f"{small:,} {name}"].cpu_seconds
+        row(f"Ten times as many {name}", "at most 15 times the CPU time", f"{ratio:.1f} times", ratio <= 15)
+    for name in UPDATES:
+        ratio = costs[f"rpathfix preview, {name}"].seconds / costs["rpathfix check"].seconds
+        row(f"`preview` of {name}", "under twice a full check", f"{ratio:.1f} times", ratio < 2)
     for subject, name in (("pandas", "rpathfix check"), ("a 1 GB library", "check, a 1 GB library")):
         memory = costs[name].memory
         row(f"`check` of {subject}", f"under {MEMORY_TARGET // MIB} MiB", mebibytes(memory), memory < MEMORY_TARGET)
@@ -201,13 +249,15 @@ def main() -> None:
         bench = Bench(args.build, args.peers, Path(work), args.runs)
         pandas = measure_pandas(bench, args.sysroot)
         generated = measure_generated(bench)
+        faulty = measure_broken(bench)
         packed = measure_archives(bench, args.sysroot)
 
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, warm cache, median of {args.runs} runs.")
     print_costs("pandas for osx-arm64", pandas)
     print_costs("Generated", generated)
+    print_costs("Broken", faulty)
     print_costs("Archives", packed)
-    print_targets(pandas | generated | packed)
+    print_targets(pandas | generated | faulty | packed)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from generate import LIBSYSTEM, PREFIX, SITE_PACKAGES, Environment
 
 
 class Linker:
-    """Library number n exports one symbol with that number, and each file imports it from each library that it needs."""
+    """Each library exports one symbol with its number, which each file that needs the library imports."""
 
     def __init__(self, environment: Environment) -> None:
         self.environment = environment

@@ -4,6 +4,7 @@ An environment is a python and a number of packages. Each package has a chain of
 files that are not Mach-O, in about the proportions of a real environment. Ten make one of pandas's size.
 """
 
+import hashlib
 import json
 import shutil
 import subprocess
@@ -51,8 +52,14 @@ class Environment:
         subprocess.run(["ld64.lld", *target, "-o", path, *arguments, LIBSYSTEM], cwd=self.prefix, check=True)
         return path
 
+    def entry(self, path: str) -> dict[str, str]:
+        if (self.prefix / path).is_symlink():
+            return {"_path": path, "path_type": "softlink"}
+        with (self.prefix / path).open("rb") as file:
+            return {"_path": path, "path_type": "hardlink", "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
+
     def record(self, name: str, files: list[str]) -> None:
-        paths = [{"_path": file, "path_type": "hardlink", "sha256": "0" * 64} for file in files]
+        paths = [self.entry(file) for file in files]
         record = {"name": name, "version": "1.0", "build": "0", "subdir": "osx-arm64", "files": files}
         self.write(f"conda-meta/{name}-1.0-0.json", json.dumps({**record, "paths_data": {"paths": paths}}, indent=2))
 

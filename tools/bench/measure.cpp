@@ -1,5 +1,6 @@
 // usage: measure PROGRAM [ARGUMENTS]
-// Runs it with its output thrown away, and prints its exit status, seconds, peak memory and bytes read (0 off Linux).
+// Runs it with its output thrown away, and prints its exit status, seconds, CPU seconds, peak memory and bytes read
+// (0 off Linux).
 // A child's peak memory starts at its parent's, so the parent has to be something this small, and not Python.
 
 #include <fcntl.h>
@@ -16,6 +17,10 @@ double now() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
+}
+
+double seconds_in(const timeval& time) {
+  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
 /// By this process and the children that it has waited for.
@@ -52,6 +57,7 @@ int main(int argc, char** argv) {
   rusage usage{};
   if (child < 0 || wait4(child, &status, 0, &usage) < 0) return 2;
   const double seconds = now() - start;
-  std::printf("%d %f %ld %ld\n", WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), seconds,
-              usage.ru_maxrss * maxrss_unit, bytes_read() - read_before);
+  std::printf("%d %f %f %ld %ld\n", WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), seconds,
+              seconds_in(usage.ru_utime) + seconds_in(usage.ru_stime), usage.ru_maxrss * maxrss_unit,
+              bytes_read() - read_before);
 }
