@@ -1,12 +1,10 @@
 #include "repair/draft.h"
 
 #include <algorithm>
-#include <memory>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/parallel.h"
-#include "fs/overlay_view.h"
 #include "macho/signature.h"
 #include "repair/fitness.h"
 
@@ -119,18 +117,6 @@ Draft draft_of(const scan::ActivatedEnv& env, const std::vector<const Remedy*>& 
     if (!files[i].remedies.empty()) draft.files.emplace(work[i].first, std::move(files[i]));
   }
   return draft;
-}
-
-scan::ActivatedEnvPtr with_draft(const scan::ActivatedEnv& env, const Draft& draft) {
-  auto overlay = std::make_shared<fs::OverlayView>(env.disk().view());
-  for (const auto& [path, file] : draft.files) {
-    if (file.content) {
-      overlay->put_file(path, file.content, file.mode);
-    } else {
-      overlay->put_link(path, file.target);
-    }
-  }
-  return env.with_view(overlay);
 }
 
 }  // namespace rpathfix::repair

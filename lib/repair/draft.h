@@ -43,7 +43,4 @@ SourcePtr edited_file(const scan::ActivatedEnv& env, const std::string& path, co
 /// Remedies are known by their position, and a null one is left out. Each edited file is parsed again.
 Draft draft_of(const scan::ActivatedEnv& env, const std::vector<const Remedy*>& remedies, VerifyMode mode);
 
-/// The environment as it would be with these files.
-scan::ActivatedEnvPtr with_draft(const scan::ActivatedEnv& env, const Draft& draft);
-
 }  // namespace rpathfix::repair

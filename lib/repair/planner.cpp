@@ -104,7 +104,7 @@ bool Planner::round(RemedyScope remedy_scope) {
     file = rendered;
     file.descriptions = std::move(descriptions);
   }
-  remaining_ = diagnose::diagnose(with_draft(*env, verified.draft), remaining_.scope);
+  remaining_ = diagnose::diagnose(verified.repaired, remaining_.scope);
   return true;
 }
 

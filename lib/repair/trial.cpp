@@ -1,9 +1,27 @@
 #include "repair/trial.h"
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
+#include "fs/overlay_view.h"
+
 namespace rpathfix::repair {
+namespace {
+
+scan::ActivatedEnvPtr with_draft(const scan::ActivatedEnv& env, const Draft& draft) {
+  auto overlay = std::make_shared<fs::OverlayView>(env.disk().view());
+  for (const auto& [path, file] : draft.files) {
+    if (file.content) {
+      overlay->put_file(path, file.content, file.mode);
+    } else {
+      overlay->put_link(path, file.target);
+    }
+  }
+  return env.with_view(overlay);
+}
+
+}  // namespace
 
 Runner::Runner(const scan::Machine& machine, const std::vector<dyld::Settings>& settings) {
   for (const dyld::Settings& one : settings) simulators_.emplace_back(machine, one);

@@ -46,6 +46,7 @@ class Trial {
  public:
   Trial(const scan::ActivatedEnv& original, const Draft& draft, const std::vector<dyld::Settings>& settings);
 
+  const scan::ActivatedEnvPtr& env() const { return env_; }
   Run run(const GuardedRoot& guarded) const { return runner_.run(guarded); }
   Comparison against(const Run& before, const Run& after) const;
 

@@ -109,7 +109,11 @@ class Verifier {
       without_room.merge(result.draft.without_room);
       result.draft.without_room = without_room;
       TaskSet refused = result.draft.failed;
-      if (refused.empty() && !result.draft.files.empty()) refused = simulate(result.draft);
+      if (refused.empty() && !result.draft.files.empty()) {
+        const Trial trial(env_, result.draft, settings_);
+        refused = simulate(trial);
+        result.repaired = trial.env();
+      }
       result.harmed_dependants = harmed_dependants_;
       if (refused.empty()) return result;
       for (const std::size_t task : refused) {
@@ -135,8 +139,7 @@ class Verifier {
         {most, roots_.size() - done, done < first_library_ ? first_library_ - done : done - first_library_ + 1});
   }
 
-  TaskSet simulate(const Draft& draft) {
-    const Trial trial(env_, draft, settings_);
+  TaskSet simulate(const Trial& trial) {
     Loaders loaders(roots_);
     Verdicts all;
     for (std::size_t done = 0; done < roots_.size(); done += batch_at(done)) {

@@ -21,6 +21,7 @@ struct Guarded {
 struct Verified {
   std::vector<const Remedy*> remedies;  ///< For each task, or null where none passed. They point into the tasks.
   Draft draft;
+  scan::ActivatedEnvPtr repaired = {};  ///< The environment with the draft, unless that has no files.
   /// By task: a program or module of another environment that one of its remedies would harm.
   std::map<std::size_t, std::string> harmed_dependants;
 };

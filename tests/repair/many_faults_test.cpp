@@ -23,7 +23,7 @@ class ManyFaults : public Repairs {
   Paths chain_down_to(const Need& last) const {
     Paths libraries;
     Need next = last;
-    for (const std::string leaf : {"libd.dylib", "libc.dylib", "libb.dylib", "liba.dylib"}) {
+    for (const std::string leaf : {"libfourth.dylib", "libthird.dylib", "libsecond.dylib", "libfirst.dylib"}) {
       libraries.push_back(env.dylib(leaf, {.needs = {next}}));
       next = {"/Users/builder/" + leaf};
     }
