@@ -103,12 +103,12 @@ Fit fit_of(const ActivatedEnv& env, const std::string& library, const Faults& fa
   return fit;
 }
 
-Libraries::Libraries(const ActivatedEnv& env, std::vector<std::string> paths)
+LibraryList::LibraryList(const ActivatedEnv& env, std::vector<std::string> paths)
     : env_(&env), paths_(std::move(paths)), by_arch_(std::make_unique<Memo<std::string, std::vector<Library>>>()) {
   sort_unique(paths_);
 }
 
-const std::vector<Libraries::Library>& Libraries::for_arch(const std::string& arch) const {
+const std::vector<LibraryList::Library>& LibraryList::for_arch(const std::string& arch) const {
   return by_arch_->get(arch, [&] {
     std::vector<Library> libraries;
     for (const std::string& path : paths_) {
@@ -126,7 +126,7 @@ const std::vector<Libraries::Library>& Libraries::for_arch(const std::string& ar
 }
 
 /// One symbol rules out nearly every library, at a small part of the cost of fit_of().
-std::vector<std::string> Libraries::proven_for(const Faults& faults, std::size_t most) const {
+std::vector<std::string> LibraryList::proven_for(const Faults& faults, std::size_t most) const {
   std::vector<std::string_view> needed;
   const auto needs_symbol = [&](const Fault* fault) {
     try {

@@ -26,10 +26,10 @@ enum class Fit : std::uint8_t {
 Fit fit_of(const scan::ActivatedEnv& env, const std::string& library, const Faults& faults);
 
 /// Libraries that many requests are held against. Threads may share it.
-class Libraries {
+class LibraryList {
  public:
   /// The paths are real. `env` must outlive this.
-  Libraries(const scan::ActivatedEnv& env, std::vector<std::string> paths);
+  LibraryList(const scan::ActivatedEnv& env, std::vector<std::string> paths);
 
   /// Sorted, each once.
   const std::vector<std::string>& paths() const { return paths_; }

@@ -65,7 +65,7 @@ struct Repointer::Target {
   bool proven = false;
 };
 
-const Libraries& Repointer::declared_libraries(const std::string& link) const {
+const LibraryList& Repointer::declared_libraries(const std::string& link) const {
   const env::Package* owner = env_.owner(link);
   return declared_.get(owner, [&] {
     Paths paths;
@@ -73,11 +73,11 @@ const Libraries& Repointer::declared_libraries(const std::string& link) const {
       for (const env::Package* package : env_.environment().packages().with_dependencies(*owner))
         append(paths, env_.libraries_of(*package));
     }
-    return Libraries(env_, std::move(paths));
+    return LibraryList(env_, std::move(paths));
   });
 }
 
-const Libraries& Repointer::libraries_beside(const std::string& link) const {
+const LibraryList& Repointer::libraries_beside(const std::string& link) const {
   const std::string folder(path::parent(link));
   return in_folders_.get(folder, [&] {
     Paths paths;
@@ -85,13 +85,13 @@ const Libraries& Repointer::libraries_beside(const std::string& link) const {
       if (entry.type == fs::FileType::regular && entry.name.ends_with(".dylib"))
         paths.push_back(path::join(folder, entry.name));
     }
-    return Libraries(env_, std::move(paths));
+    return LibraryList(env_, std::move(paths));
   });
 }
 
 /// The likeliest first. A library that nothing speaks for, neither symbols nor name, is left out.
 std::vector<Repointer::Target> Repointer::targets_for(const std::string& link, const Faults& faults) const {
-  const Libraries& declared = declared_libraries(link);
+  const LibraryList& declared = declared_libraries(link);
   const std::set<std::string> same_stem = same_stem_libraries(env_, link);
   const bool is_unsafe = remedy_scope_ == RemedyScope::unsafe;
 

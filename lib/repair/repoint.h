@@ -27,15 +27,15 @@ class Repointer {
   struct Target;
   using Paths = std::vector<std::string>;
 
-  const Libraries& declared_libraries(const std::string& link) const;
-  const Libraries& libraries_beside(const std::string& link) const;
+  const LibraryList& declared_libraries(const std::string& link) const;
+  const LibraryList& libraries_beside(const std::string& link) const;
   std::vector<Target> targets_for(const std::string& link, const Faults& faults) const;
   const Paths& links_to_same_file(const std::string& link, const Paths& needed) const;
 
   const scan::ActivatedEnv& env_;
   RemedyScope remedy_scope_;
-  Memo<const env::Package*, Libraries> declared_;
-  Memo<std::string, Libraries> in_folders_;
+  Memo<const env::Package*, LibraryList> declared_;
+  Memo<std::string, LibraryList> in_folders_;
   Memo<std::string, std::map<std::string, Paths>> links_by_lost_file_;  ///< For each folder.
   Memo<std::string, Paths> unneeded_links_;
 };
