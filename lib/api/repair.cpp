@@ -71,6 +71,9 @@ Repair repair_of(const journal::Receipt& receipt) {
   return detail::Access::make<Repair>(std::move(data));
 }
 
+namespace {
+
+/// The journal of one environment, as it is now.
 std::vector<Repair> repairs_in(const Session& session, const std::string& prefix) {
   // Only the lock tells a repair at work from an interrupted one. The journal is read afresh after asking, since the
   // repair may just have ended.
@@ -85,6 +88,7 @@ std::vector<Repair> repairs_in(const Session& session, const std::string& prefix
   return found;
 }
 
+}  // namespace
 }  // namespace api
 
 std::vector<Repair> repairs(const Options& options) {

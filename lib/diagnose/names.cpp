@@ -29,9 +29,10 @@ std::vector<std::string> everyday_names(const std::vector<std::string>& paths) {
 }
 
 std::string cannot_load(const std::string& affected, std::string_view verb, std::string_view reason) {
-  const bool repeats = reason.starts_with(affected + " ");
+  const std::string name = affected.substr(0, affected.find(", which "));
+  const bool repeats = reason.starts_with(name + " ");
   return fmt::format("{} {} load because {}{}", affected, verb, repeats ? "it" : "",
-                     reason.substr(repeats ? affected.size() : 0));
+                     reason.substr(repeats ? name.size() : 0));
 }
 
 std::string title_of(const env::Package& package) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 
 #include <fmt/format.h>
 
@@ -15,10 +16,15 @@ std::string part_text(const EnvironmentPlan& part, const render::Style& style) {
     text += fmt::format("  {}\n      {}\n", style.command(path::shortened(change.path(), part.prefix())),
                         render::Style::plain(change.description()));
   }
+  const auto names_rpath = [](const Change& change) {
+    return text::contains(change.description(), "rpath") || text::contains(change.description(), "@loader_path");
+  };
+  if (std::ranges::any_of(part.changes(), names_rpath)) text += "\n" + render::wrapped(render::rpath_in_words, "  ");
   text += "\n" +
           render::wrapped(
               fmt::format("In a simulation of {}, with these changes, the failures that they address are "
-                          "gone and their symbols bind. In the environment's {}, nothing that works now "
+                          "gone, and the libraries have every function that is needed. In the environment's {}, "
+                          "nothing that works now "
                           "fails or gets another library.",
                           render::macos_in_words(part.macos()),
                           part.checked() == 1 ? "one binary" : fmt::format("{} programs and modules", part.checked())),

@@ -28,7 +28,14 @@ std::string with_tilde(std::string_view text, std::string_view home) {
     text.remove_prefix(at + home.size());
     const bool ends_there = text.empty() || text::contains("/ \n'\"`),:", text.substr(0, 1)) ||
                             text.starts_with(". ") || text.starts_with(".\n");
+    const bool starts_row = hidden.ends_with("\n    ");
     hidden += ends_there ? "~" : home;
+    // In the table of places, the second column stays where it is.
+    const std::size_t gap =
+        ends_there && starts_row ? text.substr(0, text.find('\n')).rfind("   ") : std::string_view::npos;
+    if (gap == std::string_view::npos) continue;
+    hidden.append(text.substr(0, gap)).append(home.size() - 1, ' ');
+    text.remove_prefix(gap);
   }
   return hidden.append(text);
 }

@@ -45,6 +45,7 @@ class TreePrinter {
       print_below(trace_.program());
     }
     if (opened_ != nullptr) print_opened(*opened_);
+    if (text::contains(out_, "[rpath ")) out_ += "\n" + wrapped(rpath_in_words, "");
     print_verdict();
     return std::move(out_);
   }

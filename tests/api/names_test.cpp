@@ -126,6 +126,7 @@ TEST_F(ByName, MarkdownHasTheVersionsHidesTheHomeFolderAndKeepsNamesText) {
   EXPECT_THAT(text,
               AllOf(HasSubstr("liblapack 1.0 h0_0 conda-forge"), HasSubstr("python 3.9.7"), HasSubstr("~/miniforge3"),
                     HasSubstr("/Users/ann/"), Not(HasSubstr("/Users/a/")), HasSubstr("\n````text\n")));
+  EXPECT_THAT(text, HasSubstr("\n    ~/miniforge3/lib          broken link")) << "as wide as the home folder was";
 }
 
 }  // namespace

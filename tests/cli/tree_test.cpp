@@ -21,6 +21,9 @@ lib/python3.9/site-packages/m.so  [dlopen]
 │   └── @rpath/libfoo.1.dylib => lib/libfoo.1.dylib  [rpath @loader_path/../lib of python3.9]
 └── /opt/libweak.dylib  [weak: not loaded, which is allowed]
 
+An rpath is a folder that a file tells macOS to search for each library named
+@rpath/NAME. @loader_path is the folder of that file.
+
 It loads on macOS 14.0 (arm64).
 )");
   EXPECT_THAT(rpathfix({"tree", mac.module("twice", {.needs = {{"@rpath/libbar.dylib"}, {foo}}})}).out,

@@ -146,6 +146,7 @@ TEST_F(Reach, AddsOneRpathForAllThatAFolderHolds) {
   env.package("tool", {tool}, {.cached = true});
   const auto cache = mac.snapshot(base_prefix + "/pkgs");
   EXPECT_THAT(to_text(plan()), HasSubstr("Reinstalling or updating tool will discard"));
+  EXPECT_THAT(to_text(plan()), HasSubstr("An rpath is a folder"));
   EXPECT_THAT(repair(), ElementsAre(tool));
   EXPECT_THAT(slice_of(tool).rpaths(), ElementsAre("@loader_path/../lib"));
   EXPECT_TRUE(signature_is_valid(mac.read(tool)));

@@ -32,6 +32,7 @@ class Linker:
 
     def library(self, path: str, number: int, needs: dict[int, str], options: Sequence[str | Path] = ()) -> str:
         name = ["-install_name", f"@rpath/{Path(path).name}", "-headerpad_max_install_names"]
+        name += ["-compatibility_version", "1", "-current_version", "1"]  # As its stub says.
         code = self.numbered(self.exporter, number)
         return self.environment.link(path, "-dylib", *name, code, *self.inputs(needs), *options)
 

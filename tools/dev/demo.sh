@@ -18,11 +18,19 @@ step() {
   if [ -t 1 ] && [ -z "${NO_COLOR:-}" ]; then printf '\n\033[1m%s\033[0m\n\n' "$*"; else printf '\n%s\n\n' "$*"; fi
 }
 
-on_the_mac() { "$command" "$@" --macos 14.0 -p "$prefix"; }
+# Off a Mac, micromamba tries to start the environment's python, and the shell's complaint would look like a failure.
+without_noise() {
+  ended=0
+  "$@" 2>"$work/stderr.txt" || ended=$?
+  grep -av "^$prefix/bin/python: " "$work/stderr.txt" >&2 || :
+  return $ended
+}
+
+on_the_mac() { without_noise "$command" "$@" --macos 14.0 -p "$prefix"; }
 
 client() {
   echo "\$ micromamba $*"
-  micromamba "$@" --yes -p "$prefix"
+  without_noise micromamba "$@" --yes -p "$prefix"
 }
 
 # show STATUS ARGUMENTS: runs rpathfix as if typed. The demo fails unless it exits with STATUS.

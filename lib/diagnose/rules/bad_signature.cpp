@@ -103,7 +103,7 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "bad-signature",
-    .summary = "The page hashes differ, an arm64 file is unsigned, or a download is in quarantine",
+    .summary = "The file has changed since it was signed, is unsigned, or is a download in quarantine",
     .explanation = R"(On Apple silicon all code carries a signature with a hash of each of its pages. Any
 change to the file voids it: an edit with a tool that does not sign again, or the
 path that an installer writes in when it does not run on a Mac. The kernel then

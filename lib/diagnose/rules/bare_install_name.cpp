@@ -80,7 +80,7 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "bare-install-name",
-    .summary = "A load path has no folder",
+    .summary = "A file asks for its library by name alone, with no folder",
     .explanation = R"(A library records the name under which others will ask for it, its install name.
 If that is just libfoo.dylib, or a relative path, every file linked against it asks
 in the same way. macOS then looks from the working folder and in a few system

@@ -56,7 +56,7 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "duplicate-rpath",
-    .summary = "A file has the same rpath twice, which newer releases of macOS refuse",
+    .summary = "A file lists one search folder twice, which newer releases of macOS refuse",
     .explanation = R"(From macOS 15.4, the loader can refuse a file that lists the same search folder
 twice. Whether it does depends on the SDK that built the file. Many older conda
 packages have such files, libgfortran above all. It is an error where the chosen

@@ -43,7 +43,7 @@ void describe(FindingWriter& writer) {
   if (!writer.fault().load_path.starts_with("@rpath/") || writer.fault().requester.empty()) {
     writer.say("{} asks for it at {}, where it is not.", writer.with_owner(file), writer.fault().load_path);
   } else {
-    writer.say("A file carries a list of folders to search, its rpaths, and none of those of {} leads there.",
+    writer.say("A file carries a list of folders to search, its rpaths, and {} has none that leads there.",
                writer.with_owner(file));
     writer.say("Whoever builds it should link with -Wl,-rpath,{}.", scan::from_loader(path::parent(library), file));
   }
@@ -53,7 +53,7 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "missing-rpath",
-    .summary = "The library is in the environment, and no rpath reaches it",
+    .summary = "The library is in the environment, but not in a folder that macOS is told to search",
     .explanation = R"(A name that starts with @rpath is looked for in a list of folders, the rpaths. They
 are recorded in the file that asks, and in each file that led to it, up to the
 program. Here none of them reaches the library. The build recorded none, or one on

@@ -148,7 +148,7 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "missing-symbol",
-    .summary = "The library loads, but lacks a symbol",
+    .summary = "The library loads, but lacks a function or variable that is needed",
     .explanation = R"(The library has the right name and not the right content: a function or variable
 that a file needs is not in it. It is older than the one that the file was built
 against, or comes from another channel with other options. A missing symbol of

@@ -32,7 +32,7 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "old-library",
-    .summary = "The library's compatibility version is refused",
+    .summary = "The library is older than the file that needs it allows",
     .explanation = R"(Each library states a compatibility version, and a file records the one that it was
 built against. macOS 11 refuses a library whose number is lower, if that library
 was made for macOS 10.13 or older. Later releases do not compare the numbers, and

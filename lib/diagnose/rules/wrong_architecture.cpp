@@ -134,7 +134,7 @@ void describe(FindingWriter& writer) {
 
 extern const Rule rule = {
     .name = "wrong-architecture",
-    .summary = "No slice of the file fits the process",
+    .summary = "The file is for Intel and the program for Apple silicon, or the other way round",
     .explanation = R"(A process is either Apple silicon (arm64) or Intel (x86_64), as its program is, and
 everything that it loads must match. An Intel python runs well under Rosetta, but
 it cannot load an arm64 file, whatever the Mac's own processor. The two get mixed
