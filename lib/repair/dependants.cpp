@@ -62,10 +62,12 @@ Dependants::Dependants(std::vector<std::string> run) : run_(std::move(run)) {}
 const std::vector<std::string>& Dependants::candidates_for(const scan::ActivatedEnv& env) {
   const auto [place, is_new] = candidates_.try_emplace(env.prefix());
   if (is_new) {
+    if (!first_) first_ = env.beside(env.prefix());
+    const fs::Disk& disk = first_->disk();
     std::vector<std::string> all = run_;
     append(all, env.neighbours());
-    append(all, env::venvs_made_from(env.disk(), env.machine().variables(), env.settings().cwd, env.prefix()));
-    place->second = env::real_folders(env.disk(), all);
+    append(all, env::venvs_made_from(disk, env.machine().variables(), env.settings().cwd, env.prefix()));
+    place->second = env::real_folders(disk, all);
     std::erase(place->second, env.prefix());
   }
   return place->second;

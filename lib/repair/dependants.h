@@ -34,6 +34,8 @@ class Dependants {
   const std::vector<std::string>& candidates_for(const scan::ActivatedEnv& env);
 
   std::vector<std::string> run_;
+  /// Its disk serves every search for candidates, since no repair makes or ends an environment.
+  scan::ActivatedEnvPtr first_;
   std::map<std::string, std::vector<std::string>> candidates_;
   std::map<std::string, Uses> uses_;
 };
