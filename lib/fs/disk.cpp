@@ -50,20 +50,22 @@ const Resolved& Disk::resolve(const std::string& path) const {
 
 Resolved Disk::resolve_parent(const std::string& path) const { return walk(path, false); }
 
+/// The path's folder if that is a real path, or "". Many paths share one, and the way to it has no links to count.
+std::string_view Disk::real_folder_in(std::string_view path) const {
+  constexpr std::ptrdiff_t deepest = 32;  // Each level is a call on the stack.
+  const std::string_view folder = path::parent(path);
+  if (folder.size() < 2 || std::ranges::count(folder, '/') > deepest) return {};
+  const Resolved& known = resolve(std::string(folder));
+  return known.is_folder() && known.path == folder ? folder : std::string_view();
+}
+
 Resolved Disk::walk(std::string_view path, bool follow_last) const {
   if (!path::is_absolute(path) || text::contains(path, {"\0", 1})) return {.path = std::string(path), .error = ENOENT};
   if (path.size() >= limits::path_bytes) return {.path = std::string(path), .error = ENAMETOOLONG};
 
-  Resolved at{.path = "/", .type = FileType::folder};
-  // Many paths share a folder. If that is a real path, the way to it has no links to count.
-  if (const std::string folder(path::parent(path));
-      folder.size() > 1 && folder.size() < path.size() && path[folder.size()] == '/') {
-    if (const Resolved& known = resolve(folder); known.is_folder() && known.path == folder) {
-      at.path = folder;
-      path.remove_prefix(folder.size());
-    }
-  }
-  std::string rest(path);
+  const std::string_view start = real_folder_in(path);
+  Resolved at{.path = start.empty() ? "/" : std::string(start), .type = FileType::folder};
+  std::string rest(path.substr(start.size()));
   for (int hops = 0; !rest.empty();) {
     const std::string name = take_name(rest);
     const auto stop = [&](int error) {

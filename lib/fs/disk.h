@@ -65,6 +65,7 @@ class Disk {
   std::optional<std::string> read(const std::string& path, std::size_t most = limits::record_bytes) const;
 
  private:
+  std::string_view real_folder_in(std::string_view path) const;
   Resolved walk(std::string_view path, bool follow_last) const;
   std::string through_firmlink(std::string real_folder) const;
   OrErrno<Entry> find(const std::string& real_folder, std::string_view name) const;

@@ -52,6 +52,8 @@ class Loaders {
   }
 
   void add(const GuardedRoot& guarded, const std::shared_ptr<const Run>& run) {
+    // Its trace would lack the searches of what was opened first.
+    if (!guarded.root->opened_first.empty()) return;
     const dyld::Trace& trace = run->process.trace();
     for (std::size_t i = trace.first_new_image; i < trace.images.size(); ++i) {
       const auto place = runs_.find(key_for(guarded, trace.images[i].path));

@@ -103,7 +103,7 @@ bool has_module_entry(const dyld::ImageFile& file, const macho::Slice& slice, st
 }
 
 std::string other_python_of(const env::Environment& environment, std::string_view path) {
-  const std::string ours = environment.python_version();
+  const std::string& ours = environment.python_version();
   if (ours.empty()) return {};
   // A free-threaded python shares the folder of its version for packages that have no compiled code.
   std::string folder(run_after(path, "/lib/python", "0123456789."));
