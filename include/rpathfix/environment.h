@@ -15,9 +15,9 @@ namespace rpathfix {
 class RPATHFIX_API Environment {
  public:
   const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;  ///< The real path.
-  const std::string& name() const
-      RPATHFIX_LIFETIMEBOUND;  ///< "base" for the root of an installation, and otherwise the folder's name.
-  bool active() const;         ///< Whether it is the one that options with no prefix or name choose.
+  /// "base" for the root of an installation, and otherwise the folder's name.
+  const std::string& name() const RPATHFIX_LIFETIMEBOUND;
+  bool active() const;  ///< Whether it is the one that options with no prefix or name choose.
 
  private:
   friend struct detail::Access;

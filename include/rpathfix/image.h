@@ -31,8 +31,8 @@ class RPATHFIX_API Dependency {
 /// A load command of any kind.
 class RPATHFIX_API LoadCommand {
  public:
-  const std::string& name() const
-      RPATHFIX_LIFETIMEBOUND;  ///< Such as "LC_RPATH", or the number of one that is not known.
+  /// Such as "LC_RPATH", or the number of one that is not known.
+  const std::string& name() const RPATHFIX_LIFETIMEBOUND;
   std::size_t size() const;
   const std::vector<std::string>& details() const RPATHFIX_LIFETIMEBOUND;  ///< Its fields, as lines for people.
 
@@ -48,8 +48,8 @@ class RPATHFIX_API Symbol {
  public:
   const std::string& name() const RPATHFIX_LIFETIMEBOUND;       ///< As the linker has it, such as "_malloc".
   const std::string& demangled() const RPATHFIX_LIFETIMEBOUND;  ///< For a C++ name.
-  const std::string& library() const
-      RPATHFIX_LIFETIMEBOUND;  ///< The load path that it is imported or re-exported from, if it names one.
+  /// The load path that it is imported or re-exported from, if it names one.
+  const std::string& library() const RPATHFIX_LIFETIMEBOUND;
   bool weak() const;
 
  private:
@@ -76,8 +76,8 @@ class RPATHFIX_API Slice {
   const std::vector<std::string>& rpaths() const RPATHFIX_LIFETIMEBOUND;       ///< In file order, with repeats.
 
   /// The rest are empty unless they come from Inspector::show().
-  const std::string& signature() const
-      RPATHFIX_LIFETIMEBOUND;  ///< "valid", "invalid" or "none". Certificates are not checked.
+  /// "valid", "invalid" or "none". Certificates are not checked.
+  const std::string& signature() const RPATHFIX_LIFETIMEBOUND;
   const std::string& signature_detail() const RPATHFIX_LIFETIMEBOUND;  ///< For people: who signed it, or what is wrong.
   const std::vector<LoadCommand>& load_commands() const RPATHFIX_LIFETIMEBOUND;
   const std::vector<Symbol>& imports() const RPATHFIX_LIFETIMEBOUND;  ///< By name.

@@ -25,8 +25,8 @@ class RPATHFIX_API EnvironmentPlan {
   const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
   const std::string& name() const RPATHFIX_LIFETIMEBOUND;
   const std::vector<Change>& changes() const RPATHFIX_LIFETIMEBOUND;
-  const std::vector<std::string>& risks() const
-      RPATHFIX_LIFETIMEBOUND;  ///< Why some changes are unsafe, as clauses for people.
+  /// Why some changes are unsafe, as clauses for people.
+  const std::vector<std::string>& risks() const RPATHFIX_LIFETIMEBOUND;
   /// The packages whose files will differ from their records. Reinstalling or updating one discards its changes.
   const std::vector<std::string>& altered_packages() const RPATHFIX_LIFETIMEBOUND;
 

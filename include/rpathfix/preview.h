@@ -35,9 +35,9 @@ class RPATHFIX_API Preview {
  public:
   const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
   const std::vector<PackageChange>& changes() const RPATHFIX_LIFETIMEBOUND;  ///< By name.
-  const std::vector<Finding>& findings() const
-      RPATHFIX_LIFETIMEBOUND;  ///< Only the new ones. All the errors are one finding.
-  bool broken() const;         ///< Whether one of those is an error.
+  /// Only the new ones. All the errors are one finding.
+  const std::vector<Finding>& findings() const RPATHFIX_LIFETIMEBOUND;
+  bool broken() const;                                                ///< Whether one of those is an error.
   const std::vector<Finding>& mended() const RPATHFIX_LIFETIMEBOUND;  ///< Today's findings that would be gone.
   /// Whether every failure behind a finding from Inspector::check() would be gone.
   bool mends(const Finding& finding) const;

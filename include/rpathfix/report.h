@@ -72,8 +72,8 @@ class RPATHFIX_API Finding {
   /// The wording of these three is for people, and may change in any release.
   const std::string& message() const RPATHFIX_LIFETIMEBOUND;
   const std::vector<std::string>& details() const RPATHFIX_LIFETIMEBOUND;  ///< Sentences on the cause.
-  const std::vector<std::string>& help() const
-      RPATHFIX_LIFETIMEBOUND;  ///< details(), and a sentence for each cure that has no command.
+  /// details(), and a sentence for each cure that has no command.
+  const std::vector<std::string>& help() const RPATHFIX_LIFETIMEBOUND;
 
   /// Alternatives, the best first. `rpathfix fix` is among them when it can help.
   const std::vector<Cure>& cures() const RPATHFIX_LIFETIMEBOUND;
@@ -83,8 +83,8 @@ class RPATHFIX_API Finding {
   /// "safe", "unsafe" or "none": the kind of repair that worked in simulation.
   const std::string& fix() const RPATHFIX_LIFETIMEBOUND;
   const std::string& risk() const RPATHFIX_LIFETIMEBOUND;  ///< Why the repair is unsafe, as a clause for people.
-  const std::string& no_fix_reason() const
-      RPATHFIX_LIFETIMEBOUND;  ///< Why there is none. It is also the last of details().
+  /// Why there is none. It is also the last of details().
+  const std::string& no_fix_reason() const RPATHFIX_LIFETIMEBOUND;
 
  private:
   friend struct detail::Access;
@@ -115,9 +115,9 @@ class RPATHFIX_API LoaderError {
 /// What Inspector::check() or Inspector::explain() found.
 class RPATHFIX_API Report {
  public:
-  const std::vector<Finding>& findings() const
-      RPATHFIX_LIFETIMEBOUND;  ///< In a stable order, errors first in each environment.
-  bool broken() const;         ///< Whether any finding is an error.
+  /// In a stable order, errors first in each environment.
+  const std::vector<Finding>& findings() const RPATHFIX_LIFETIMEBOUND;
+  bool broken() const;                                                    ///< Whether any finding is an error.
   const std::vector<LoaderError>& errors() const RPATHFIX_LIFETIMEBOUND;  ///< The parse of the text that was explained.
   /// Sentences about the report as a whole, such as that a pasted failure no longer happens.
   const std::vector<std::string>& notes() const RPATHFIX_LIFETIMEBOUND;

@@ -65,8 +65,8 @@ class RPATHFIX_API Failure {
   const std::string& kind() const RPATHFIX_LIFETIMEBOUND;
   const std::string& library() const RPATHFIX_LIFETIMEBOUND;  ///< The load path that failed.
   const std::string& symbol() const RPATHFIX_LIFETIMEBOUND;
-  const std::string& demangled() const
-      RPATHFIX_LIFETIMEBOUND;  ///< The symbol as C++ spells it; "" if it is no C++ name.
+  /// The symbol as C++ spells it; "" if it is no C++ name.
+  const std::string& demangled() const RPATHFIX_LIFETIMEBOUND;
   const std::string& referenced_from() const RPATHFIX_LIFETIMEBOUND;
   /// A library, "flat namespace", or "unknown" for a weak library that is absent.
   const std::string& expected_in() const RPATHFIX_LIFETIMEBOUND;
@@ -89,10 +89,10 @@ class RPATHFIX_API Trace {
   bool loads() const;
   const std::string& macos() const RPATHFIX_LIFETIMEBOUND;
   const std::string& arch() const RPATHFIX_LIFETIMEBOUND;
-  const std::string& prefix() const
-      RPATHFIX_LIFETIMEBOUND;  ///< Of the environment whose variables and python were used.
-  const std::string& program() const
-      RPATHFIX_LIFETIMEBOUND;  ///< Its real path; "" for a dlopen whose host is not known.
+  /// Of the environment whose variables and python were used.
+  const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
+  /// Its real path; "" for a dlopen whose host is not known.
+  const std::string& program() const RPATHFIX_LIFETIMEBOUND;
   /// The real paths of the files on disk in load order, the program first.
   const std::vector<std::string>& images() const RPATHFIX_LIFETIMEBOUND;
   /// Every search in order, going on past a failure where dyld would stop.

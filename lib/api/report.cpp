@@ -117,8 +117,6 @@ LoaderError loader_error_of(paste::LoaderError parsed) {
 Report report_of(const Session& session, std::vector<Diagnosis> diagnoses) {
   Access::DataOf<Report> data = report_data(session, std::move(diagnoses));
   data.subject = subject_of(data.diagnoses);
-  if (session.options().quick && !has_errors(data.findings))
-    data.notes.emplace_back("This was a quick check, which does not look for missing symbols or bad signatures.");
   return Access::make<Report>(std::move(data));
 }
 

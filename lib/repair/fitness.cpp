@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "base/lists.h"
 #include "dyld/shared_cache.h"
 #include "env/library_name.h"
 #include "scan/same_name_libraries.h"
@@ -17,20 +16,6 @@ namespace {
 
 using scan::ActivatedEnv;
 using scan::Fault;
-
-/// The symbols that the requester must find behind the load path.
-std::vector<std::string_view> symbols_needed(const ActivatedEnv& env, const Fault& fault) {
-  std::vector<std::string_view> names;
-  const macho::Slice* slice = env.machine().slice(fault.requester, fault.arch);
-  if (slice == nullptr) return names;
-  for (const macho::Import& import : env.machine().file(fault.requester)->imports(*slice)) {
-    if (import.weak_import || import.ordinal < 1 || std::cmp_greater(import.ordinal, slice->dependencies.size())) {
-      continue;
-    }
-    if (slice->dependencies[import.ordinal - 1].load_path == fault.load_path) names.push_back(import.name);
-  }
-  return names;
-}
 
 /// The export tables of a library and of those that it re-exports.
 struct Exporters {
@@ -79,6 +64,19 @@ bool is_other_version(std::string_view load_path, const std::string& real_path, 
   return env::name_match(load_path, real_path) == env::NameMatch::same_version;
 }
 
+std::vector<std::string_view> symbols_needed(const ActivatedEnv& env, const Fault& fault) {
+  std::vector<std::string_view> names;
+  const macho::Slice* slice = env.machine().slice(fault.requester, fault.arch);
+  if (slice == nullptr) return names;
+  for (const macho::Import& import : env.machine().file(fault.requester)->imports(*slice)) {
+    if (import.weak_import || import.ordinal < 1 || std::cmp_greater(import.ordinal, slice->dependencies.size())) {
+      continue;
+    }
+    if (slice->dependencies[import.ordinal - 1].load_path == fault.load_path) names.push_back(import.name);
+  }
+  return names;
+}
+
 Fit fit_of(const ActivatedEnv& env, const std::string& library, const Faults& faults) {
   const std::string& real = env.disk().resolve(library).path;
   Fit fit = Fit::possible;
@@ -101,54 +99,6 @@ Fit fit_of(const ActivatedEnv& env, const std::string& library, const Faults& fa
     return Fit::unfit;
   }
   return fit;
-}
-
-LibraryList::LibraryList(const ActivatedEnv& env, std::vector<std::string> paths)
-    : env_(&env), paths_(std::move(paths)), by_arch_(std::make_unique<Memo<std::string, std::vector<Library>>>()) {
-  sort_unique(paths_);
-}
-
-const std::vector<LibraryList::Library>& LibraryList::for_arch(const std::string& arch) const {
-  return by_arch_->get(arch, [&] {
-    std::vector<Library> libraries;
-    for (const std::string& path : paths_) {
-      if (!env_->holds(path) || !scan::is_library_for(env_->machine(), path, arch)) continue;
-      const macho::Slice& slice = *env_->machine().slice(path, arch);
-      try {
-        const bool reexports = std::ranges::any_of(slice.dependencies, &macho::Dependency::reexport);
-        libraries.push_back({&path, reexports ? nullptr : &env_->machine().file(path)->exports(slice)});
-      } catch (const Error& error) {
-        rethrow_if_read_failed(error);
-      }
-    }
-    return libraries;
-  });
-}
-
-/// One symbol rules out nearly every library, at a small part of the cost of fit_of().
-std::vector<std::string> LibraryList::proven_for(const Faults& faults, std::size_t most) const {
-  std::vector<std::string_view> needed;
-  const auto needs_symbol = [&](const Fault* fault) {
-    try {
-      needed = symbols_needed(*env_, *fault);
-    } catch (const Error& error) {
-      rethrow_if_read_failed(error);
-    }
-    return !needed.empty();
-  };
-  std::vector<std::string> proven;
-  const auto fault = std::ranges::find_if(faults, needs_symbol);
-  if (fault == faults.end()) return proven;
-  for (const auto& [path, exports] : for_arch((*fault)->arch)) {
-    if (proven.size() == most) break;
-    try {
-      if (exports != nullptr && !exports->find(needed.front())) continue;
-    } catch (const Error& /*damaged*/) {
-      continue;
-    }
-    if (fit_of(*env_, *path, faults) == Fit::proven) proven.push_back(*path);
-  }
-  return proven;
 }
 
 std::string fitting_outside(const ActivatedEnv& env, const Fault& fault) {

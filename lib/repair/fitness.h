@@ -1,13 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <memory>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/memo.h"
 #include "repair/remedy.h"
 #include "scan/activated_env.h"
 
@@ -17,6 +14,9 @@ namespace rpathfix::repair {
 /// Whether the library is the load path's own under another number, as libffi.8 is for libffi.7.
 bool is_other_version(std::string_view load_path, const std::string& real_path, const macho::Slice& slice);
 
+/// The symbols that the requester must find behind the load path. Throws Error if its tables are damaged.
+std::vector<std::string_view> symbols_needed(const scan::ActivatedEnv& env, const scan::Fault& fault);
+
 enum class Fit : std::uint8_t {
   unfit,     ///< Another architecture or version, or it lacks a symbol.
   possible,  ///< Nothing is against it, but no symbol is needed, or some may come from a system library.
@@ -24,32 +24,6 @@ enum class Fit : std::uint8_t {
 };
 
 Fit fit_of(const scan::ActivatedEnv& env, const std::string& library, const Faults& faults);
-
-/// Libraries that many requests are held against. Threads may share it.
-class LibraryList {
- public:
-  /// The paths are real. `env` must outlive this.
-  LibraryList(const scan::ActivatedEnv& env, std::vector<std::string> paths);
-
-  /// Sorted, each once.
-  const std::vector<std::string>& paths() const { return paths_; }
-  std::size_t size() const { return paths_.size(); }
-  bool contains(const std::string& path) const { return std::ranges::binary_search(paths_, path); }
-
-  /// The first few that are part of the environment and whose fit is proven.
-  std::vector<std::string> proven_for(const Faults& faults, std::size_t most) const;
-
- private:
-  struct Library {
-    const std::string* path = nullptr;
-    const macho::Exports* exports = nullptr;  ///< Null if it re-exports others, and so may have any symbol.
-  };
-  const std::vector<Library>& for_arch(const std::string& arch) const;
-
-  const scan::ActivatedEnv* env_;
-  std::vector<std::string> paths_;
-  std::unique_ptr<const Memo<std::string, std::vector<Library>>> by_arch_;
-};
 
 /// The first of scan::outside_libraries() that is not unfit, or "".
 std::string fitting_outside(const scan::ActivatedEnv& env, const scan::Fault& fault);

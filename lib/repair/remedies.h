@@ -6,7 +6,7 @@
 #include "repair/remedy.h"
 #include "scan/activated_env.h"
 
-/// The kinds of repair, each in a file of its name, as is repoint.h.
+/// The kinds of repair, each in a file of its name. The one for links keeps state, and is in repoint.h.
 /// docs/repairs.md says which are safe, and why.
 namespace rpathfix::repair {
 

@@ -11,6 +11,7 @@
 #include "base/folding.h"
 #include "base/lists.h"
 #include "base/path.h"
+#include "repair/fitness.h"
 #include "scan/same_name_libraries.h"
 
 namespace rpathfix::repair {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/memo.h"
-#include "repair/fitness.h"
+#include "repair/library_list.h"
 #include "repair/remedy.h"
 #include "scan/activated_env.h"
 

@@ -29,7 +29,9 @@ struct Root {
   std::vector<std::string> opened_first = {};  ///< Real paths of what the host has loaded before it comes to this file.
 
   /// A library that is not opened if another root loads it.
-  bool is_opened_only_if_unreached() const { return kind == Kind::library && !named && !seen_to_fail && !is_lost; }
+  bool is_opened_only_if_unreached(bool even_if_named = false) const {
+    return kind == Kind::library && (even_if_named || !named) && !seen_to_fail && !is_lost;
+  }
 
   bool operator==(const Root&) const = default;
 };

@@ -114,8 +114,7 @@ class Surveyor {
   void add(Root root) {
     if (!known_.insert(root.path).second) return;
     // A package's library may count on the rpaths of the package's own program.
-    const bool is_asked_for = root.named && env_.packaged() == nullptr;
-    const bool waits = root.kind == Root::Kind::library && !is_asked_for && !root.seen_to_fail && !root.is_lost;
+    const bool waits = root.is_opened_only_if_unreached(env_.packaged() != nullptr);
     (waits ? libraries_ : first_).push_back(std::move(root));
   }
 

@@ -41,6 +41,18 @@ TEST_F(Check, AnEmptyEnvironmentIsNotCalledSound) {
   }
 }
 
+TEST_F(Check, EveryCleanVerdictOfAQuickRunSaysWhatWasLeftOut) {
+  const std::string no_change = R"({"actions": {"UNLINK": [], "LINK": []}})";
+  for (Words words : {Words{"check"}, {"fix", "--dry-run"}, {"tree", base + "/bin/python"}, {"preview"}}) {
+    words.insert(words.end(), {"-p", base});
+    EXPECT_THAT(rpathfix(words, no_change).err, Not(HasSubstr("--quick"))) << words.front();
+    words.emplace_back("--quick");
+    const Ran ran = rpathfix(words, no_change);
+    EXPECT_EQ(ran.status, 0) << words.front() << ran.err;
+    EXPECT_THAT(ran.err, HasSubstr("bad signatures were not looked for")) << words.front();
+  }
+}
+
 TEST_F(Check, AWarningExitsZero) {
   mac.module("m", {.minos = "15.0", .sdk = "15.0"});
   EXPECT_EQ(json({"-p", base}).at_pointer("/findings/0/severity"), "warning");

@@ -233,7 +233,6 @@ TEST_F(Rules, BadSignatureIsOneFindingForEachFileAndIsNotQuick) {
   EXPECT_THAT(labels(), ElementsAre("error[bad-signature]", "error[bad-signature]"));
   options.quick = true;
   EXPECT_THAT(labels(), IsEmpty());
-  EXPECT_THAT(check().notes(), ElementsAre(HasSubstr("bad signatures")));
 }
 
 TEST_F(Rules, MissingSymbolBlamesTheLibraryAndSpellsOutCpp) {

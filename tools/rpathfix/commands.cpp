@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <optional>
 
@@ -302,9 +303,7 @@ class Runner {
   std::vector<ClientRun> runs_;
 };
 
-}  // namespace
-
-Status run(const Arguments& arguments, Console& console) {
+Status run_command(const Arguments& arguments, Console& console) {
   warn_of_settings(arguments, console);
   Runner runner(arguments, console);
   switch (arguments.command) {
@@ -334,6 +333,22 @@ Status run(const Arguments& arguments, Console& console) {
       return runner.rules();
   }
   return Status::failed;
+}
+
+/// Every verdict that all is well holds only for what was looked at.
+void warn_if_quick(const Arguments& arguments, Console& console) {
+  using enum Command;
+  const bool judges = std::ranges::count(std::array{check, explain, preview, tree, fix}, arguments.command) > 0;
+  if (judges && arguments.options.quick && !arguments.json())
+    console.tell("rpathfix: note: with --quick, missing symbols and bad signatures were not looked for\n");
+}
+
+}  // namespace
+
+Status run(const Arguments& arguments, Console& console) {
+  const Status status = run_command(arguments, console);
+  if (status == Status::sound) warn_if_quick(arguments, console);
+  return status;
 }
 
 }  // namespace rpathfix::cli
