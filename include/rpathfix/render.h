@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "rpathfix/client_guard.h"
 #include "rpathfix/edit.h"
 #include "rpathfix/environment.h"
 #include "rpathfix/error.h"
@@ -30,7 +32,8 @@ struct TextOptions {
 struct ClientRun {
   std::vector<std::string> command;
   Preview preview;
-  bool applied = {};
+  bool applied = {};                          ///< The records show that it was carried out, exactly.
+  std::optional<ClientOutcome> outcome = {};  ///< Set if the client was started on it.
 };
 
 RPATHFIX_API std::string to_text(const Report& report, const TextOptions& options = {});
@@ -38,13 +41,15 @@ RPATHFIX_API std::string to_text(const Report& report, const TextOptions& option
 RPATHFIX_API std::string to_text(const std::vector<Finding>& findings, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const Trace& trace, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const Preview& preview, const TextOptions& options = {});
+RPATHFIX_API std::string to_text(const ClientOutcome& outcome, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const Plan& plan, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const std::vector<Repair>& repairs, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const std::vector<Environment>& environments, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const std::vector<Library>& libraries, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const Image& image, const TextOptions& options = {});
 
-/// A report to paste into an issue, with the versions that matter and `~` for the home folder.
+/// A report to paste into an issue, with the versions that matter, `~` for the home folder, and no path of a channel
+/// that is not a known public one.
 RPATHFIX_API std::string to_markdown(const Report& report, const TextOptions& options = {});
 
 RPATHFIX_API std::string to_json(const Report& report);
@@ -66,8 +71,8 @@ RPATHFIX_API std::string to_json(const Error& error);
 /// The graph for Graphviz. System libraries are left out unless `verbose` is set.
 RPATHFIX_API std::string to_dot(const Trace& trace, const TextOptions& options = {});
 
-/// A path or message made safe for a terminal: control characters and bytes that are not UTF-8 become \xNN. It adds
-/// no newline.
+/// A path or message made safe for a terminal: control characters and bytes that are not UTF-8 become \xNN, and a
+/// URL's password or token becomes ***. It adds no newline.
 RPATHFIX_API std::string printable(std::string_view text);
 
 /// One word quoted for bash or zsh. It adds no newline.

@@ -16,7 +16,8 @@ class RPATHFIX_API Change {
  public:
   const std::string& path() const RPATHFIX_LIFETIMEBOUND;
   /// "link"; "edit" for new load commands or a new signature; or "file" for a whole file that is restored or copied.
-  /// The journals of release 1.0 do not tell the last two apart, and give "file".
+  /// The journals of release 1.0 do not tell the last two apart, and give "file". After an interrupted change of
+  /// packages there is also "package", for one that was set aside in its cache or changed by the client.
   const std::string& kind() const RPATHFIX_LIFETIMEBOUND;
   const std::string& description() const RPATHFIX_LIFETIMEBOUND;
   /// In what undo() returns: the file was no longer the repair's, and was left as it is. The description says why.
@@ -40,6 +41,8 @@ class RPATHFIX_API Repair {
   const std::vector<Change>& changes() const RPATHFIX_LIFETIMEBOUND;
   /// Why its journal cannot be read: it is damaged, or from a later release. There is then no time and no changes.
   const std::string& problem() const RPATHFIX_LIFETIMEBOUND;
+  /// In what undo() returns: the commands that take back what a client had done, each a list of words.
+  const std::vector<std::vector<std::string>>& way_back() const RPATHFIX_LIFETIMEBOUND;
 
  private:
   friend struct detail::Access;

@@ -114,7 +114,7 @@ rpathfix_result* images_result(const std::vector<std::string>& paths) {
   boost::json::array images;
   std::string lines;
   for (const std::string& path : paths) {
-    images.emplace_back(escape::to_utf8(path));
+    images.emplace_back(escape::for_json(path));
     lines += printable(path) + "\n";
   }
   const boost::json::object document = {{"schema", 1}, {"images", std::move(images)}};

@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "base/fail.h"
 #include "base/lists.h"
+#include "base/secrets.h"
 #include "cure/commands.h"
 #include "diagnose/finding_writer.h"
 #include "diagnose/rule.h"
@@ -25,15 +26,14 @@ const std::string& Place::outcome() const { return data_->outcome; }
 const std::string& Place::link_target() const { return data_->link_target; }
 
 struct Cure::Data {
-  std::string purpose;
-  cure::Steps steps;
+  cure::Cure way;
   std::vector<std::string> commands;
   std::string basis;
   bool is_transaction = false;
 };
 
-const std::string& Cure::purpose() const { return data_->purpose; }
-const std::vector<std::vector<std::string>>& Cure::steps() const { return data_->steps; }
+const std::string& Cure::purpose() const { return data_->way.purpose; }
+const std::vector<std::vector<std::string>>& Cure::steps() const { return data_->way.steps; }
 const std::vector<std::string>& Cure::commands() const { return data_->commands; }
 const std::string& Cure::basis() const { return data_->basis; }
 bool Cure::is_transaction() const { return data_->is_transaction; }
@@ -120,7 +120,7 @@ Cure cure_of(const cure::Cure& way, const std::string& prefix) {
   commands.reserve(way.steps.size());
   for (const cure::Words& step : way.steps) commands.push_back(escape::command(step));
   return detail::Access::make<Cure>(
-      {way.purpose, way.steps, std::move(commands), basis_name(way.basis), cure::is_transaction(way.steps, prefix)});
+      {way, std::move(commands), basis_name(way.basis), cure::is_transaction(way.steps, prefix)});
 }
 
 /// All but where the finding is and who owns its file.
@@ -146,6 +146,9 @@ FindingData finding_data(const cure::ReportedFinding& reported, const std::strin
   }
   append(data.details, cures.remarks);
   if (!data.no_fix_reason.empty()) data.details.push_back(data.no_fix_reason);
+  // A program may print these itself.
+  data.message = hide_secrets(data.message);
+  std::ranges::transform(data.details, data.details.begin(), hide_secrets);
 
   data.help = data.details;
   for (const cure::Cure& way : cures.ways) {
@@ -191,6 +194,8 @@ Finding finding_of(const explain::TextOnlyFinding& found) {
   data.package = found.package;
   return detail::Access::make<Finding>(std::move(data));
 }
+
+const cure::Cure& way_of(const Cure& cure) { return detail::Access::data(cure).way; }
 
 const cure::Ids& requests_of(const Finding& finding) { return detail::Access::data(finding).requests; }
 

@@ -20,6 +20,8 @@ std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std
 
 Finding finding_of(const explain::TextOnlyFinding& found);
 
+const cure::Cure& way_of(const Cure& cure);
+
 const cure::Ids& requests_of(const Finding& finding);
 
 /// Throws `bad-option` for a finding that is not the report's own.

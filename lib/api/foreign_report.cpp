@@ -10,6 +10,7 @@
 #include "api/report.h"
 #include "base/fail.h"
 #include "base/lists.h"
+#include "repair/reliance.h"
 
 namespace rpathfix::api {
 namespace {
@@ -40,7 +41,7 @@ Report as_seen_by(const Session& session, const Report& report) {
   if (session.envs().named_prefix() != source.named_prefix) {
     confirm_environment(session.envs().named_prefix(), source.diagnoses);
   }
-  source.view->confirm_unchanged();
+  repair::confirm_unchanged(*source.view, source.diagnoses);
   if (options.prefix.empty() && options.name.empty() && !options.all_envs && source.paste) {
     options.prefix = source.named_prefix;
   }

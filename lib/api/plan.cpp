@@ -10,6 +10,7 @@
 #include "base/fail.h"
 #include "base/lists.h"
 #include "repair/apply.h"
+#include "repair/reliance.h"
 
 namespace rpathfix {
 
@@ -76,7 +77,7 @@ Plan plan_of(const Report& report, const repair::Request& request) {
   }
   append(data.remaining, source.beyond_repair);
   // So each change's `before` is what the diagnosis read, and even a plan with no changes is of one state of the disk.
-  source.view->confirm_unchanged();
+  repair::confirm_unchanged(*source.view, data.plan);
   return detail::Access::make<Plan>(std::move(data));
 }
 

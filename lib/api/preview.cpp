@@ -11,15 +11,17 @@ namespace rpathfix {
 
 struct PackageChange::Data {
   cure::PlannedChange planned;
+  env::Package before = planned.change.before.value_or(env::Package());
+  env::Package after = planned.change.after.value_or(env::Package());
 };
 
-const std::string& PackageChange::name() const { return data_->planned.change.name; }
-const std::string& PackageChange::old_version() const { return data_->planned.change.old_version; }
-const std::string& PackageChange::old_build() const { return data_->planned.change.old_build; }
-const std::string& PackageChange::old_channel() const { return data_->planned.change.old_channel; }
-const std::string& PackageChange::new_version() const { return data_->planned.change.new_version; }
-const std::string& PackageChange::new_build() const { return data_->planned.change.new_build; }
-const std::string& PackageChange::new_channel() const { return data_->planned.change.new_channel; }
+const std::string& PackageChange::name() const { return data_->planned.change.name(); }
+const std::string& PackageChange::old_version() const { return data_->before.version; }
+const std::string& PackageChange::old_build() const { return data_->before.build; }
+const std::string& PackageChange::old_channel() const { return data_->before.channel; }
+const std::string& PackageChange::new_version() const { return data_->after.version; }
+const std::string& PackageChange::new_build() const { return data_->after.build; }
+const std::string& PackageChange::new_channel() const { return data_->after.channel; }
 bool PackageChange::requested() const { return data_->planned.is_requested; }
 
 struct Preview::Data {
@@ -49,16 +51,27 @@ bool Preview::mends(const Finding& finding) const {
 
 namespace api {
 
+std::vector<PackageChange> package_changes_of(const std::vector<cure::PlannedChange>& changes) {
+  std::vector<PackageChange> handles;
+  handles.reserve(changes.size());
+  for (const cure::PlannedChange& planned : changes) handles.push_back(detail::Access::make<PackageChange>({planned}));
+  return handles;
+}
+
+std::vector<env::BuildChange> changes_of(const Preview& preview) {
+  std::vector<env::BuildChange> changes;
+  for (const PackageChange& change : preview.changes()) changes.push_back(detail::Access::data(change).planned.change);
+  return changes;
+}
+
 Preview preview_of(const Session& session, std::string_view plan) {
   const cure::Preview preview = cure::preview(session.envs(), package::parse_client_plans(plan));
   detail::Access::DataOf<Preview> data{.prefix = preview.before ? preview.before->prefix() : "",
+                                       .changes = package_changes_of(preview.changes),
                                        .mended_requests = preview.mended_requests,
                                        .unseen = preview.unseen,
                                        .way_back = preview.way_back,
                                        .notes = preview.notes};
-  for (const cure::PlannedChange& planned : preview.changes) {
-    data.changes.push_back(detail::Access::make<PackageChange>({planned}));
-  }
   if (preview.after) {
     data.findings = findings_of(*preview.after, preview.findings);
     data.mended = findings_of(*preview.before, preview.mended);

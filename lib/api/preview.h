@@ -1,12 +1,18 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
+#include "cure/preview.h"
 #include "rpathfix/preview.h"
 
 namespace rpathfix::api {
 
 class Session;
+
+std::vector<PackageChange> package_changes_of(const std::vector<cure::PlannedChange>& changes);
+
+std::vector<env::BuildChange> changes_of(const Preview& preview);
 
 /// Inspector::preview().
 Preview preview_of(const Session& session, std::string_view plan);

@@ -7,6 +7,7 @@
 #include "api/access.h"
 #include "api/session.h"
 #include "base/fail.h"
+#include "cure/exact_steps.h"
 #include "journal/transaction.h"
 #include "repair/apply.h"
 
@@ -31,6 +32,7 @@ struct Repair::Data {
   std::string state;
   std::vector<Change> changes;
   std::string problem;
+  cure::Steps way_back;
 };
 
 const std::string& Repair::id() const { return data_->id; }
@@ -39,6 +41,7 @@ const std::string& Repair::time() const { return data_->time; }
 const std::string& Repair::state() const { return data_->state; }
 const std::vector<Change>& Repair::changes() const { return data_->changes; }
 const std::string& Repair::problem() const { return data_->problem; }
+const std::vector<std::vector<std::string>>& Repair::way_back() const { return data_->way_back; }
 
 namespace api {
 namespace {
@@ -47,7 +50,13 @@ Repair undo_in_chosen(const Options& options, const std::string& id, bool skip_c
   if (options.all_envs) fail(errc::bad_option, "undo works on one environment; choose it with -p PREFIX or -n NAME");
   const Session session(options);
   const journal::Site site{.sysroot = session.sysroot(), .prefix = session.chosen_prefixes().front()};
-  return repair_of(repair::undo(site, id, skip_changed));
+  const journal::Receipt receipt = repair::undo(site, id, skip_changed);
+  detail::Access::DataOf<Repair> data = detail::Access::data(repair_of(receipt));
+  if (!receipt.package_changes.empty()) {
+    const scan::ActivatedEnvPtr now = Session(options).envs().at(site.prefix);
+    data.way_back = cure::way_back_from(*now, now->environment(), receipt.package_changes);
+  }
+  return detail::Access::make<Repair>(std::move(data));
 }
 
 }  // namespace

@@ -95,7 +95,8 @@ Access::DataOf<Report> report_data(const Session& session, std::vector<Diagnosis
     data.ignored += diagnosis.ignored;
     const std::string& prefix = diagnosis.env->prefix();
     if (diagnosis.env->environment().frozen()) data.frozen.push_back(prefix);
-    if (const std::optional<journal::Receipt> receipt = journal::interrupted(session.disk(), prefix)) {
+    const std::optional<journal::Receipt> receipt = journal::interrupted(session.disk(), prefix);
+    if (receipt && !journal::is_client_running({.sysroot = session.sysroot(), .prefix = prefix})) {
       data.interrupted.push_back(repair_of(*receipt));
     }
   }

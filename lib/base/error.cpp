@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "base/secrets.h"
+
 namespace rpathfix {
 
 Error::Error(std::string code, const std::string& message)
-    : std::runtime_error(message), code_(std::make_shared<const std::string>(std::move(code))) {}
+    : std::runtime_error(hide_secrets(message)), code_(std::make_shared<const std::string>(std::move(code))) {}
 
 Error::~Error() = default;
 

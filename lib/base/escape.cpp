@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -16,9 +17,7 @@ bool acts_on_terminal(char32_t code) {
   return control || reorders_text;
 }
 
-}  // namespace
-
-std::string for_terminal(std::string_view text) {
+std::string without_controls(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
     const unicode::Character character = unicode::first_character(text);
@@ -33,7 +32,13 @@ std::string for_terminal(std::string_view text) {
   return shown;
 }
 
-std::string to_utf8(std::string_view text) {
+}  // namespace
+
+std::string for_terminal(std::string_view text) { return without_controls(hide_secrets(text)); }
+
+std::string for_json(std::string_view original) {
+  const std::string hidden = hide_secrets(original);
+  std::string_view text = hidden;
   std::string valid;
   while (!text.empty()) {
     const std::size_t size = unicode::first_character(text).size;
@@ -50,8 +55,8 @@ std::string for_shell(std::string_view word) {
   };
   // zsh expands a leading '='.
   if (!word.empty() && word.front() != '=' && std::ranges::all_of(word, plain)) return std::string(word);
-  if (for_terminal(word) == word) return "'" + text::replace_all(word, "'", "'\\''") + "'";
-  return "$'" + for_terminal(text::replace_all(text::replace_all(word, "\\", "\\\\"), "'", "\\'")) + "'";
+  if (without_controls(word) == word) return "'" + text::replace_all(word, "'", "'\\''") + "'";
+  return "$'" + without_controls(text::replace_all(text::replace_all(word, "\\", "\\\\"), "'", "\\'")) + "'";
 }
 
 std::string command(const std::vector<std::string>& words) {

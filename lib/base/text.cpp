@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace rpathfix::text {
@@ -35,6 +36,38 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
     text.remove_prefix(at + from.size());
   }
   return replaced.append(text);
+}
+
+std::string replace_words(std::string_view text,
+                          const std::function<std::string(std::string_view word, std::string_view previous)>& change) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; };
+  std::string changed;
+  changed.reserve(text.size());
+  for (std::string_view previous; !text.empty();) {
+    const std::string_view word(text.begin(), std::ranges::find_if(text, is_space));
+    if (!word.empty()) {
+      changed += change(word, previous);
+      previous = word;
+    }
+    changed += text.substr(word.size(), 1);
+    text.remove_prefix(std::min(word.size() + 1, text.size()));
+  }
+  return changed;
+}
+
+std::optional<std::string> percent_decoded(std::string_view encoded) {
+  std::string bytes;
+  for (std::size_t i = 0; i < encoded.size(); ++i) {
+    if (encoded[i] != '%') {
+      bytes += encoded[i];
+      continue;
+    }
+    const std::optional<std::uint32_t> byte = to_number(encoded.substr(i + 1, 2), 16);
+    i += 2;
+    if (!byte || i >= encoded.size()) return std::nullopt;
+    bytes += static_cast<char>(*byte);
+  }
+  return bytes;
 }
 
 std::optional<std::uint32_t> to_number(std::string_view digits, int base) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,13 @@ std::string join(const Range& pieces, std::string_view separator) {
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+/// The text with each word changed, and its white space kept. `change` is also given the word before.
+std::string replace_words(std::string_view text,
+                          const std::function<std::string(std::string_view word, std::string_view previous)>& change);
+
+/// With the byte that each %XX stands for; nothing if a % has no two digits.
+std::optional<std::string> percent_decoded(std::string_view encoded);
 
 /// The number that all of `digits` spells, if it fits. It has no sign or prefix.
 std::optional<std::uint32_t> to_number(std::string_view digits, int base = 10);

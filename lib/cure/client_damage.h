@@ -1,19 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "cure/cure.h"
 #include "scan/activated_env.h"
 
 namespace rpathfix::cure {
-
-/// How much of the client itself is broken.
-enum class ClientDamage : std::uint8_t {
-  none,
-  solver,  ///< libmamba does not load, so conda needs its classic solver and mamba does not start.
-  client,  ///< conda's own python does not work. micromamba, which needs no library, stands in.
-};
 
 /// What it means for a client that these files of its own environment do not load.
 ClientDamage damage_from(const std::vector<std::string>& failing);

@@ -6,23 +6,40 @@
 #include "base/escape.h"
 #include "base/lists.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/version.h"
+#include "env/channel.h"
 #include "env/locations.h"
 #include "env/match_spec.h"
 #include "env/reading.h"
 #include "env/requirements.h"
+#include "env/set_aside.h"
 
 namespace rpathfix::cure {
 namespace {
 
 bool is_pixi(Client client) { return client == Client::pixi || client == Client::pixi_global; }
 
+/// Of a package in the root of an installation.
+std::optional<Version> version_in(const fs::Disk& disk, const std::string& root, std::string_view package) {
+  const Environment installation(disk, root);
+  const Package* installed = installation.packages().find(package);
+  return installed != nullptr ? Version::parse(installed->version) : std::nullopt;
+}
+
 /// Whether the installation's own package of that name is known to be older than a release.
 bool is_before(const Environment& environment, std::string_view package, Version release) {
-  const Environment root(environment.disk(), env::root_of(environment.prefix()));
-  const Package* installed = root.packages().find(package);
-  const std::optional<Version> version = installed != nullptr ? Version::parse(installed->version) : std::nullopt;
+  const std::optional<Version> version = version_in(environment.disk(), env::root_of(environment.prefix()), package);
   return version && *version < release;
+}
+
+/// Whether it is known to be that release or a later one. An environment may lie outside its installation.
+bool is_since(const Environment& environment, const Variables& variables, std::string_view package, Version release) {
+  for (const std::string& root : env::all_roots(environment.disk(), variables, environment.prefix())) {
+    if (const std::optional<Version> version = version_in(environment.disk(), root, package))
+      return *version >= release;
+  }
+  return false;
 }
 
 /// The packages by installer, conda's first, each once.
@@ -47,24 +64,21 @@ Words exact_specs_of(const Commands::Packages& packages) {
   return specs;
 }
 
-Words channel_options(const Words& channels) {
-  Words options;
-  for (const std::string& channel : channels) {
-    if (!channel.empty() && !channel.starts_with('-') && !env::is_one_of(channel, options))
-      append(options, {"-c", channel});
-  }
-  return options;
+bool names_one_build(const std::string& spec) {
+  const std::optional<env::MatchSpec> parsed = env::MatchSpec::parse(spec);
+  return parsed && !parsed->build.empty() && !text::contains(parsed->build, "*");
 }
 
-Words channel_options_of(const Commands::Packages& packages) {
-  Words channels;
-  for (const Package* package : packages) channels.push_back(package->channel_argument);
-  return channel_options(channels);
+Words pip_options_to_reinstall(Installer installer) {
+  // The cache may hold the very wheel that is at fault.
+  return installer == Installer::uv ? Words{"--reinstall", "--no-deps", "--no-cache"}
+                                    : Words{"--force-reinstall", "--no-deps", "--no-cache-dir"};
 }
 
-Words operator+(Words words, Words more) {
-  append(words, std::move(more));
-  return words;
+template <typename Item>
+std::vector<Item> operator+(std::vector<Item> items, std::vector<Item> more) {
+  append(items, std::move(more));
+  return items;
 }
 
 /// For a program that can write its list only to standard output.
@@ -74,8 +88,12 @@ Words into_file(const Words& command, const std::string& file) {
 
 }  // namespace
 
-Commands::Commands(const Environment& environment, ClientDamage client_damage)
-    : environment_(environment), client_damage_(client_damage) {}
+Commands::Commands(const Environment& environment, const Variables& variables, ClientDamage client_damage)
+    : environment_(environment), variables_(variables), client_damage_(client_damage) {}
+
+const env::ChannelSettings& Commands::settings() const {
+  return settings_.get([&] { return env::ChannelSettings(environment_, variables_, client()); });
+}
 
 Client Commands::client() const {
   const Client own = environment_.client();
@@ -113,12 +131,45 @@ Words Commands::solver_options() const {
 }
 
 Words Commands::conda(const std::string& verb, Words arguments) const {
-  Words words = Words{program(), verb, "-p", environment_.prefix()} + solver_options();
-  // libmamba would settle a conflict by removing what the user installed. mamba 1 takes conda's options alone.
+  return Words{program(), verb, "-p", environment_.prefix()} + solver_options() + std::move(arguments);
+}
+
+Words Commands::conda_install(const Request& request, Words arguments) const {
+  Words options;
+  // libmamba would settle a conflict by removing what the user installed. mamba 1 takes conda's options alone. With
+  // --no-deps nothing is removed anyway, and the option would only forbid a state that is not consistent.
   const bool has_option = client() == Client::micromamba ||
                           (client() == Client::mamba && !is_before(environment_, "mamba", Version::of(2)));
-  if (has_option && verb == "install") words.emplace_back("--no-allow-uninstall");
-  return std::move(words) + std::move(arguments);
+  if (has_option && !env::is_one_of("--no-deps", arguments)) options.emplace_back("--no-allow-uninstall");
+  const bool takes_platform = client() == Client::micromamba;
+  if (!request.subdir.empty() && takes_platform) append(options, {"--platform", request.subdir});
+  // One build is the same wherever it is found, but for a range the order of the channels decides.
+  const bool must_lead = !std::ranges::all_of(request.specs, names_one_build);
+  for (const std::string& channel : request.channels) {
+    const std::string option = channel.empty() ? "" : settings().option_for(channel, must_lead);
+    if (!option.empty() && !option.starts_with('-') && !env::is_one_of(option, options))
+      append(options, {"-c", option});
+  }
+  const Words command = conda("install", std::move(options) + std::move(arguments));
+  // conda has no such option here, and finds nothing outside the subdir that it is set to, whatever the spec says.
+  return request.subdir.empty() || takes_platform ? command : Words{"env", "CONDA_SUBDIR=" + request.subdir} + command;
+}
+
+std::string Commands::qualifier_for(const std::string& channel, const std::string& subdir) const {
+  std::string spelling = channel.empty() ? "*" : settings().spelling_of(channel);
+  // mamba 1 and conda's classic solver keep only the last name of a URL, and look for that on the default host.
+  const bool takes_url = is_pixi(client()) || client() == Client::micromamba ||
+                         (client() == Client::mamba && is_since(environment_, variables_, "mamba", Version::of(2))) ||
+                         (client() == Client::conda && client_damage_ == ClientDamage::none &&
+                          !is_before(environment_, "conda", Version::of(23, 10)));
+  if (env::is_url(spelling) && !takes_url) spelling = subdir.empty() ? "" : "*";
+  return spelling.empty() ? "" : (subdir.empty() ? spelling : path::join(spelling, subdir)) + "::";
+}
+
+bool Commands::must_be_told(const std::string& subdir, const std::string& replaced) const {
+  const std::string chosen = settings().subdir();
+  const std::string& usual = chosen.empty() ? replaced : chosen;
+  return subdir.starts_with("osx-") && usual.starts_with("osx-") && subdir != usual;
 }
 
 Words Commands::pixi(const std::string& verb, Words arguments) const {
@@ -153,59 +204,73 @@ Steps Commands::reinstall(const Packages& packages, bool is_cached) const {
   // `pixi global install --force-reinstall` deletes the environment, and installs only the packages that it is given.
   if (packages.empty() || client() == Client::pixi_global) return {};
   if (client() == Client::pixi) return {pixi("reinstall", names_of(packages))};
-  Steps steps;
-  for (const auto& [installer, group] : by_installer(packages)) {
-    if (installer == Installer::conda) {
-      append(steps, reinstall_conda(group, is_cached));
-      continue;
-    }
-    // The cache may hold the very wheel that is at fault.
-    const Words options = installer == Installer::uv ? Words{"--reinstall", "--no-deps", "--no-cache"}
-                                                     : Words{"--force-reinstall", "--no-deps", "--no-cache-dir"};
-    steps.push_back(pip(installer, "install", options + exact_specs_of(group)));
+  return reinstall_conda(by_installer(packages)[Installer::conda], is_cached) +
+         pip_install(packages, pip_options_to_reinstall, exact_specs_of, &env::DirectUrl::same);
+}
+
+Request Commands::request_to_reinstall(const Packages& packages) const {
+  Request request{.client_damage = client_damage_};
+  for (const Package* package : packages) {
+    if (package->is_wheel()) continue;
+    request.specs.push_back(env::exact_spec(*package));
+    request.channels.push_back(package->channel_argument);
   }
-  return steps;
+  return request;
 }
 
 Steps Commands::reinstall_conda(const Packages& packages, bool is_cached) const {
-  const Words options = channel_options_of(packages) + Words{"--force-reinstall"};
+  if (packages.empty()) return {};
+  const Request request = request_to_reinstall(packages);
   Steps steps;
   // Without the package in its cache, libmamba removes it and then fails. A stand-in has a cache of its own.
   if (is_libmamba() && (!is_cached || client() != environment_.client())) {
-    steps.push_back(conda("install", options + Words{"--download-only"} + exact_specs_of(packages)));
+    steps.push_back(conda_install(request, Words{"--force-reinstall", "--download-only"} + request.specs));
   }
-  steps.push_back(conda("install", options + exact_specs_of(packages)));
+  steps.push_back(conda_install(request, Words{"--force-reinstall"} + request.specs));
+  return steps;
+}
+
+Steps Commands::pip_install(const Packages& wheels, const std::function<Words(Installer)>& options,
+                            const std::function<Words(const Packages&)>& from_index,
+                            Words env::DirectUrl::* from_source) const {
+  Steps steps;
+  for (const auto& [installer, group] : by_installer(wheels)) {
+    if (installer == Installer::conda) continue;
+    Packages indexed;
+    Words sources;
+    for (const Package* wheel : group) {
+      const std::optional<env::DirectUrl> source = env::direct_url_of(environment_.disk(), *wheel);
+      if (source) append(sources, *source.*from_source);
+      if (!source) indexed.push_back(wheel);
+    }
+    if (!indexed.empty()) steps.push_back(pip(installer, "install", options(installer) + from_index(indexed)));
+    // Its version may be the same, and pip would then do nothing.
+    if (!sources.empty()) steps.push_back(pip(installer, "install", pip_options_to_reinstall(installer) + sources));
+  }
   return steps;
 }
 
 Steps Commands::rebuild(const Packages& wheels) const {
   if (is_pixi(client())) return {};
-  Steps steps = reinstall(wheels, false);
-  for (Words& step : steps) {
-    for (std::string& name : names_of(wheels)) append(step, {"--no-binary", std::move(name)});
-  }
-  return steps;
+  const auto from_sources = [](const Packages& indexed) {
+    Words words = exact_specs_of(indexed);
+    for (std::string& name : names_of(indexed)) append(words, {"--no-binary", std::move(name)});
+    return words;
+  };
+  return pip_install(wheels, pip_options_to_reinstall, from_sources, &env::DirectUrl::same);
 }
 
-Steps Commands::install(const Words& specs, const Words& channels, const std::string& subdir) const {
-  if (specs.empty() || environment_.venv()) return {};
+Steps Commands::install(const Request& request) const {
+  if (request.specs.empty() || environment_.venv()) return {};
   // pixi takes its channels from the manifest.
-  if (is_pixi(client())) return {pixi("add", specs)};
-  const Words arguments = channel_options(channels) + specs;
-  if (subdir.empty()) return {conda("install", arguments)};
-  if (client() == Client::micromamba) return {conda("install", Words{"--platform", subdir} + arguments)};
-  // conda has no such option here, and finds nothing outside the subdir that it is set to, whatever the spec says.
-  return {Words{"env", "CONDA_SUBDIR=" + subdir} + conda("install", arguments)};
+  return {is_pixi(client()) ? pixi("add", request.specs) : conda_install(request, request.specs)};
 }
 
 Steps Commands::update(const Packages& packages) const {
   if (is_pixi(client()) && !packages.empty()) return {pixi("update", names_of(packages))};
-  Steps steps;
-  for (const auto& [installer, group] : by_installer(packages)) {
-    steps.push_back(installer == Installer::conda ? conda("update", names_of(group))
-                                                  : pip(installer, "install", Words{"--upgrade"} + names_of(group)));
-  }
-  return steps;
+  const Packages of_conda = by_installer(packages)[Installer::conda];
+  return (of_conda.empty() ? Steps() : Steps{conda("update", names_of(of_conda))}) +
+         pip_install(packages, [](Installer) { return Words{"--upgrade"}; }, names_of, &env::DirectUrl::newest);
 }
 
 Steps Commands::uninstall_wheel(const Package& wheel) const {
@@ -214,13 +279,24 @@ Steps Commands::uninstall_wheel(const Package& wheel) const {
   return {pip(wheel.installer, "uninstall", names_of({&wheel}))};
 }
 
-Steps Commands::reverse(const Packages& unlinked, const Words& added) const {
-  Steps steps;
-  if (is_pixi(client())) return steps;
-  if (!unlinked.empty())
-    steps.push_back(conda("install", channel_options_of(unlinked) + Words{"--no-deps"} + exact_specs_of(unlinked)));
-  if (!added.empty()) steps.push_back(conda("remove", Words{"--force"} + added));
-  return steps;
+Steps Commands::install_only(const Words& specs, const Request& request) const {
+  if (specs.empty() || is_pixi(client())) return {};
+  return {conda_install(request, Words{"--no-deps"} + specs)};
+}
+
+Steps Commands::reinstall_only(const Words& specs, const Request& request) const {
+  if (specs.empty() || is_pixi(client())) return {};
+  return {conda_install(request, Words{"--no-deps", "--force-reinstall"} + specs)};
+}
+
+Steps Commands::remove_only(const Words& names) const {
+  if (names.empty() || is_pixi(client())) return {};
+  Words command = conda("remove", {"--force"});
+  for (const std::string& name : names) command.push_back(env::exact_spec({.name = name}));
+  // mamba 1.4 ignores --force, and removes every dependant too. mamba 1 always has conda beside it.
+  if (client() == Client::mamba && !is_since(environment_, variables_, "mamba", Version::of(2)))
+    command.front() = "conda";
+  return {command};
 }
 
 Steps Commands::recreate(std::string_view subdir) const {
@@ -254,11 +330,28 @@ Steps Commands::recreate_venv(const env::Venv& venv) const {
   return steps;
 }
 
-Steps Commands::stand_in_for_python() const {
+bool Commands::needs_python() const {
   // While pip is installed, every command of libmamba first runs python to list pip's packages. It gives up if python
   // cannot be executed, and carries on if python merely fails.
-  if (!is_libmamba() || env::installed_package(environment_, "pip") == nullptr) return {};
-  return {{"ln", "-sf", "/usr/bin/false", path::join(environment_.prefix(), "bin/python")}};
+  return is_libmamba() && env::installed_package(environment_, "pip") != nullptr;
+}
+
+Words stand_in_for_python(const std::string& prefix) {
+  return {"ln", "-sf", std::string(env::python_stand_in), path::join(prefix, "bin/python")};
+}
+
+Steps steps_of(const Preparation& preparation, const Environment& environment) {
+  Steps steps;
+  for (const std::string& folder : preparation.damaged_folders) {
+    std::string aside;
+    for (int number = 1; aside.empty() || environment.disk().resolve_parent(path::join(aside, path::leaf(folder)));
+         ++number) {
+      aside = env::aside_folder(folder, std::to_string(number));
+    }
+    append(steps, {{"mkdir", "-p", aside}, {"mv", folder, aside}});
+  }
+  if (preparation.stands_in_for_python) steps.push_back(stand_in_for_python(environment.prefix()));
+  return steps;
 }
 
 bool is_transaction(const Steps& steps, const std::string& prefix) {
@@ -267,7 +360,7 @@ bool is_transaction(const Steps& steps, const std::string& prefix) {
            env::is_one_of(step[1], {"install", "update"}) && step[3] == prefix;
   };
   const auto prepares = [](const Words& step) {
-    return env::is_one_of(step[0], {"rm", "ln"}) || env::is_one_of("--download-only", step);
+    return env::is_one_of(step[0], {"mkdir", "mv", "ln"}) || env::is_one_of("--download-only", step);
   };
   return !steps.empty() && changes_prefix(steps.back()) && std::all_of(steps.begin(), steps.end() - 1, prepares);
 }

@@ -40,7 +40,7 @@ CureList::CureList(Trials& trials, const std::vector<diagnose::Finding>& finding
       findings_(findings),
       repair_command_(std::move(repair_command)),
       client_damage_(target() == nullptr ? ClientDamage::none : trials.client_damage(*target())),
-      commands_(*chief().packages.home, client_damage_),
+      commands_(*chief().packages.home, env().machine().variables(), client_damage_),
       subdir_(subdir_of(chief())) {
   for (const diagnose::Finding& finding : findings) requests_.merge(request_ids_of(env(), finding));
 }
@@ -125,15 +125,14 @@ bool CureList::add_install(Cure cure, std::vector<Wanted> wanted) {
     cure.basis = Basis::simulated;
     append(wanted, resolution.dependencies);
   }
-  Words specs;
-  Words channels;
+  cure.request = {.subdir = chief().packages.subdir_setting.empty() ? "" : subdir_, .client_damage = client_damage_};
   for (const Wanted& one : wanted) {
-    if (std::ranges::count(specs, one.spec) == 0) specs.push_back(one.spec);
-    channels.push_back(one.channel);
+    if (std::ranges::count(cure.request.specs, one.spec) == 0) cure.request.specs.push_back(one.spec);
+    cure.request.channels.push_back(one.channel);
   }
-  cure.steps = preparation_for(resolution);
-  append(cure.steps, Commands(*target(), client_damage_)
-                         .install(specs, channels, chief().packages.subdir_setting.empty() ? "" : subdir_));
+  cure.preparation = preparation_for(resolution);
+  cure.steps = steps_of(cure.preparation, *target());
+  append(cure.steps, target_commands().install(cure.request));
   const auto looks_there = [&](const dyld::Attempt& attempt) {
     return path::is_within(path::normalize(attempt.path), target()->prefix());
   };
@@ -155,16 +154,13 @@ bool CureList::python_can_start() const {
   return slice != nullptr && !slice->layout.damage;
 }
 
-Steps CureList::preparation_for(const Resolution& resolution) const {
-  Steps steps;
-  for (const std::string& folder : resolution.damaged_folders) steps.push_back({"rm", "-r", folder});
+Preparation CureList::preparation_for(const Resolution& resolution) const {
   const package::Transaction& transaction = resolution.transaction;
   const bool links_python = std::ranges::count(transaction.unseen, "python", &Package::name) > 0 ||
                             std::ranges::any_of(transaction.link, [](const package::LocalPackage& local) {
                               return local.package.name == "python";
                             });
-  if (links_python && !python_can_start()) append(steps, Commands(*target(), client_damage_).stand_in_for_python());
-  return steps;
+  return {resolution.damaged_folders, links_python && !python_can_start() && target_commands().needs_python()};
 }
 
 Words CureList::edit_command(Words arguments, const std::vector<std::string>& files) const {
@@ -198,6 +194,12 @@ Cures CureList::finished() && {
   if (!refusal_.empty() && !is_cured) {
     cures.remarks.push_back(cures.ways.empty() ? fmt::format("No known command cures this, because {}.", refusal_)
                                                : fmt::format("Note that {}.", refusal_));
+  }
+  if (std::ranges::any_of(cures.ways, [](const Cure& cure) { return !cure.preparation.damaged_folders.empty(); })) {
+    cures.remarks.emplace_back(
+        "The copy in the package cache is damaged too. If you move it aside and the download fails, move it back, "
+        "since "
+        "other environments may link to it.");
   }
   const auto runs = [&](std::string_view program) {
     return std::ranges::any_of(cures.ways, [&](const Cure& cure) {

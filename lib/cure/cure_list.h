@@ -20,8 +20,11 @@ class CureList {
   const diagnose::Finding& chief() const { return findings_.front(); }
   /// For the environment that holds the file at fault.
   const Commands& commands() const { return commands_; }
+  /// For target(), which must be there.
+  Commands target_commands() const { return {*target(), env().machine().variables(), client_damage_}; }
   /// Where conda packages go. Null if there is no such place, and then nothing can be installed.
   const Environment* target() const { return chief().packages.conda_home; }
+  ClientDamage client_damage() const { return client_damage_; }
   const std::string& subdir() const { return subdir_; }
   const package::LocalPackages& local_packages() const { return trials_.packages_for(*target()); }
 
@@ -36,7 +39,7 @@ class CureList {
   bool add_install(Cure cure, std::vector<Wanted> wanted);
 
   /// What must come before the client can carry out a resolution.
-  Steps preparation_for(const Resolution& resolution) const;
+  Preparation preparation_for(const Resolution& resolution) const;
 
   /// False if only a pasted error shows the findings, so that `rpathfix fix` would do nothing for them.
   bool fix_meets_them() const { return trials_.diagnosis().fix_arguments.has_value(); }

@@ -11,6 +11,7 @@
 #include "cure/other_installer_cures.h"
 #include "cure/version_cures.h"
 #include "diagnose/names.h"
+#include "env/direct_url.h"
 
 namespace rpathfix::cure {
 namespace {
@@ -45,7 +46,9 @@ Cure reinstall_of(const CureList& cures, const Commands::Packages& owners, Basis
     if (!owner->is_wheel()) wanted.push_back(Wanted::exactly(*owner));
   }
   if (wanted.empty() || cures.target() == nullptr)
-    return {.steps = cures.commands().reinstall(owners, false), .basis = basis};
+    return {.steps = cures.commands().reinstall(owners, false),
+            .basis = basis,
+            .request = cures.commands().request_to_reinstall(owners)};
 
   const Resolution resolution = cures.resolved(wanted);
   const Verdict verdict = wanted.size() == owners.size() ? cures.verdict_on(resolution) : Verdict::undecided;
@@ -56,9 +59,23 @@ Cure reinstall_of(const CureList& cures, const Commands::Packages& owners, Basis
                                             });
   Steps steps = cures.commands().reinstall(owners, is_cached);
   if (verdict > Verdict::undecided || steps.empty()) return {};
-  Cure cure{.steps = cures.preparation_for(resolution), .basis = verdict == Verdict::cures ? Basis::simulated : basis};
+  Cure cure{.basis = verdict == Verdict::cures ? Basis::simulated : basis,
+            .preparation = cures.preparation_for(resolution),
+            .request = cures.commands().request_to_reinstall(owners)};
+  cure.steps = steps_of(cure.preparation, *cures.target());
   append(cure.steps, std::move(steps));
   return cure;
+}
+
+/// No command is printed for a wheel whose source is gone or unknown.
+void reinstall_by_hand(CureList& cures, const Commands::Packages& packages) {
+  for (const Package* package : packages) {
+    const std::optional<env::DirectUrl> source = env::direct_url_of(cures.env().disk(), *package);
+    if (!source || !source->same.empty() || cures.commands().program() == "pixi") continue;
+    cures.add_by_hand(
+        fmt::format("install {} again from its own source{}, and not by its name, which may be a stranger's",
+                    package->name, source->place.empty() ? "" : ", which was " + source->place));
+  }
 }
 
 void reinstall(CureList& cures) {
@@ -77,6 +94,7 @@ void reinstall(CureList& cures) {
   if (is_explained && cure.basis != Basis::simulated) return;
   cure.purpose = owners.size() == 1 ? "reinstall " + owners.front()->name : "reinstall their packages";
   cures.add(std::move(cure));
+  reinstall_by_hand(cures, owners);
   if (packages.home->client() == Client::pixi_global) {
     cures.add_by_hand(fmt::format("delete {}, and have `pixi global sync` make it again", packages.home->prefix()));
   }
@@ -148,7 +166,10 @@ void update(CureList& cures) {
   for (const diagnose::Finding& finding : cures.findings()) append(files, finding.packages.faulty_builds.files);
   Commands::Packages owners = owners_of(cures, files);
   std::erase_if(owners, [&](const Package* owner) { return cannot_move_on(cures, *owner); });
-  cures.add({std::string(packages.faulty_builds.goal), cures.commands().update(owners)});
+  cures.add({.purpose = std::string(packages.faulty_builds.goal),
+             .steps = cures.commands().update(owners),
+             .request = {.client_damage = cures.client_damage()}});
+  reinstall_by_hand(cures, owners);
 }
 
 }  // namespace
@@ -166,8 +187,11 @@ Cures package_cures(Trials& trials, const std::vector<diagnose::Finding>& findin
   const diagnose::PackageEvidence& packages = cures.chief().packages;
   if (packages.overwritten == nullptr || !packages.owner->is_wheel()) reinstall(cures);
   add_version_cures(cures);
-  cures.add(
-      {"install them again, for this python", cures.commands().reinstall(packages.stranded, false), Basis::recorded});
+  cures.add({.purpose = "install them again, for this python",
+             .steps = cures.commands().reinstall(packages.stranded, false),
+             .basis = Basis::recorded,
+             .request = cures.commands().request_to_reinstall(packages.stranded)});
+  reinstall_by_hand(cures, packages.stranded);
   add_edit_cures(cures);
   for (const diagnose::Advice& one : advice) {
     const Basis basis = one.is_simulated ? Basis::simulated : Basis::likely;

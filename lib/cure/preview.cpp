@@ -12,10 +12,11 @@
 #include "base/parallel.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cure/commands.h"
+#include "cure/exact_steps.h"
 #include "diagnose/investigation.h"
 #include "diagnose/names.h"
 #include "env/discovery.h"
+#include "env/requirements.h"
 
 namespace rpathfix::cure {
 namespace {
@@ -118,42 +119,19 @@ package::Transaction transaction_of(const scan::ActivatedEnv& env, const ClientP
   return transaction;
 }
 
-std::vector<PlannedChange> changes_in(const env::Environment& environment, const ClientPlan& plan) {
-  std::map<std::string, PlannedChange> by_name;
-  const auto change_of = [&](const std::string& name) -> env::PackageChange& {
-    PlannedChange& planned = by_name.try_emplace(name, PlannedChange{{.name = name}}).first->second;
+std::vector<env::BuildChange> changes_in(const env::Environment& environment, const ClientPlan& plan) {
+  std::map<std::string, env::BuildChange> by_name;
+  for (const env::Package& package : plan.unlink) by_name.try_emplace(package.name);
+  for (const env::Package& package : plan.link) by_name[package.name].after = package;
+  std::vector<env::BuildChange> changes;
+  for (auto& [name, change] : by_name) {
     if (const env::Package* installed = env::installed_package(environment, name)) {
-      planned = {{name, installed->version, installed->build, installed->channel},
-                 env::is_requested(environment, *installed)};
+      change.before = *installed;
+      if (change.after && change.after->channel.empty()) change.after->channel = installed->channel;
     }
-    return planned.change;
-  };
-  for (const env::Package& package : plan.unlink) change_of(package.name);
-  for (const env::Package& package : plan.link) {
-    env::PackageChange& change = change_of(package.name);
-    change.new_version = package.version;
-    change.new_build = package.build;
-    change.new_channel = package.channel.empty() ? change.old_channel : package.channel;
-  }
-  std::vector<PlannedChange> changes;
-  for (auto& [name, planned] : by_name) {
-    if (!planned.change.added() || !planned.change.removed()) changes.push_back(std::move(planned));
+    if (change.before || change.after) changes.push_back(std::move(change));
   }
   return changes;
-}
-
-Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& environment,
-                    const std::vector<PlannedChange>& changes) {
-  Commands::Packages unlinked;
-  Words added;
-  for (const auto& [change, is_requested] : changes) {
-    if (change.added()) {
-      added.push_back(change.name);
-    } else if (change.old_version != change.new_version || change.old_build != change.new_build) {
-      unlinked.push_back(env::installed_package(environment, change.name));
-    }
-  }
-  return Commands(environment, client_damage_of(after, after.environment())).reverse(unlinked, added);
 }
 
 /// The history tells nothing of a transaction that has not happened.
@@ -187,6 +165,16 @@ void add_findings(Preview& preview, const Difference& difference) {
 
 }  // namespace
 
+std::vector<PlannedChange> with_requests(const env::Environment& environment, std::vector<env::BuildChange> changes) {
+  std::vector<PlannedChange> planned;
+  planned.reserve(changes.size());
+  for (env::BuildChange& change : changes) {
+    const bool is_requested = change.before && env::is_requested(environment, *change.before);
+    planned.push_back({std::move(change), is_requested});
+  }
+  return planned;
+}
+
 Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& plans) {
   const std::string prefix = prefix_for(envs, plans);
   if (prefix.empty() && plans.empty()) return {};
@@ -195,7 +183,8 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
   Preview result{.before = envs.at(prefix)};
   const env::Environment& environment = result.before->environment();
   const ClientPlan plan = plan_for(environment, plans, result.notes);
-  result.changes = changes_in(environment, plan);
+  const std::vector<env::BuildChange> changes = changes_in(environment, plan);
+  result.changes = with_requests(environment, changes);
   if (result.changes.empty()) return result;
 
   diagnose::Diagnosis before;
@@ -224,7 +213,7 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
                     text::listed(result.unseen) + (result.unseen.size() == 1 ? " is" : " are"),
                     result.unseen.size() == 1 ? "it" : "they"));
   }
-  result.way_back = way_back_from(*result.after, environment, result.changes);
+  result.way_back = way_back_from(*result.after, environment, changes);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cure/reported.h"
+#include "env/package_changes.h"
 #include "package/client_plan.h"
 #include "scan/env_selector.h"
 
@@ -11,7 +12,7 @@ namespace rpathfix::cure {
 
 /// One package of a client's plan.
 struct PlannedChange {
-  env::PackageChange change;
+  env::BuildChange change;
   bool is_requested = false;  ///< It is installed because the user asked for it.
 };
 
@@ -27,6 +28,9 @@ struct Preview {
   Steps way_back;
   std::vector<std::string> notes;
 };
+
+/// Says of each change whether the user asked for its package. `environment` is as it was before them.
+std::vector<PlannedChange> with_requests(const env::Environment& environment, std::vector<env::BuildChange> changes);
 
 /// Throws `not-found` or `bad-option` if it cannot tell which environment the plans are for.
 Preview preview(const scan::EnvSelector& envs, const std::vector<package::ClientPlan>& plans);

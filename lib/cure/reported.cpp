@@ -1,6 +1,7 @@
 #include "cure/reported.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <span>
 
@@ -9,6 +10,7 @@
 #include "base/lists.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "cure/commands.h"
 #include "cure/package_cures.h"
 #include "diagnose/finding_writer.h"
 #include "diagnose/investigation.h"
@@ -99,6 +101,22 @@ void add_repair(std::vector<Cure>& ways, const repair::Fixability& fixability, W
   ways.insert(place, std::move(cure));
 }
 
+/// If a client fails after a person has moved something out of its way, nothing puts that back. `fix --packages` does.
+void add_guarded_run(std::vector<Cure>& ways, const std::string& prefix, Words command) {
+  const auto by_hand = std::ranges::find_if(
+      ways, [&](const Cure& cure) { return !cure.preparation.empty() && is_transaction(cure.steps, prefix); });
+  if (by_hand == ways.end()) return;
+  command.insert(command.begin() + 2, "--packages");
+  const auto guarded = ways.insert(by_hand, {.purpose = by_hand->purpose + ", with all put back if that fails",
+                                             .steps = {std::move(command)},
+                                             .basis = by_hand->basis,
+                                             .is_repair = true});
+  if (ways.size() <= most_cures) return;
+  const auto spare = std::find_if(std::make_reverse_iterator(ways.end()), ways.rend(),
+                                  [&](const Cure& cure) { return !cure.is_repair && &cure != &*(guarded + 1); });
+  ways.erase(std::next(spare).base());
+}
+
 }  // namespace
 
 ReportedFinding folded(const scan::ActivatedEnv& env, std::vector<Finding>& findings) {
@@ -153,6 +171,8 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
     groups[position].fixabilities.push_back(fixabilities[i]);
   }
 
+  const bool may_run_client = std::ranges::count(target_flags, "--sysroot") == 0 && diagnosis.fix_arguments &&
+                              !diagnosis.env->environment().frozen();
   Trials trials(diagnosis);
   std::vector<ReportedFinding> all;
   for (Group& group : groups) {
@@ -166,6 +186,8 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
                           repair_command_for(diagnosis, target_flags, false));
     add_repair(cures.ways, reported.fixability,
                repair_command_for(diagnosis, target_flags, reported.fixability.fix == Fix::unsafe));
+    if (may_run_client && reported.finding.severity == scan::Severity::error)
+      add_guarded_run(cures.ways, diagnosis.env->prefix(), repair_command_for(diagnosis, target_flags, false));
     if (cures.ways.empty() && cures.remarks.empty() && reported.finding.severity == scan::Severity::error) {
       cures.remarks.emplace_back("No known command cures this, because nothing here tells which package would.");
     }

@@ -83,7 +83,7 @@ class Resolver {
     return sound;
   }
 
-  /// The user will be told to delete the folder, and a record may name any folder as its cache.
+  /// The user will be told to move the folder, and a record may name any folder as its cache.
   bool is_extracted(const LocalPackage& copy) const {
     return path::leaf(copy.folder).starts_with(copy.package.dist()) &&
            !env::is_environment(target_.disk(), copy.folder);

@@ -40,20 +40,12 @@ std::string in_words(const WantedList& wanted) {
   return text::listed(titles);
 }
 
-/// "conda-forge::" or "conda-forge/osx-64::", to put before a spec.
-std::string from_channel(const std::string& argument, const std::string& subdir = {}) {
-  const std::string channel = argument.empty()                  ? "*"
-                              : text::contains(argument, "://") ? env::Channel::parse(argument).name
-                                                                : argument;
-  return subdir.empty() ? channel + "::" : fmt::format("{}/{}::", channel, subdir);
-}
-
-Wanted old_build(const env::PackageChange& change) {
+Wanted old_build(const CureList& cures, const env::PackageChange& change) {
   Wanted wanted = Wanted::exactly(change.old_package());
   const bool moves_channel =
       !change.removed() && !env::is_same_channel(change.old_channel, change.new_channel) && !wanted.channel.empty();
   if (moves_channel && change.old_version == change.new_version && change.old_build == change.new_build) {
-    wanted.spec.insert(0, from_channel(wanted.channel));
+    wanted.spec.insert(0, cures.target_commands().qualifier_for(wanted.channel));
   }
   return wanted;
 }
@@ -64,7 +56,7 @@ void go_back(CureList& cures) {
   WantedList wanted;
   const auto take = [&](const env::PackageChange& change) {
     const bool is_new = !change.added() && names.insert(change.name).second;
-    if (is_new) wanted.push_back(old_build(change));
+    if (is_new) wanted.push_back(old_build(cures, change));
     return is_new;
   };
   for (const Finding& finding : cures.findings()) {
@@ -81,12 +73,20 @@ void go_back(CureList& cures) {
   cures.add_install({.purpose = "go back to " + in_words(wanted), .basis = Basis::recorded, .goes_back = true}, wanted);
 }
 
+/// A requirement may name a channel by a URL with its password.
+Wanted as_required(const CureList& cures, const env::Requirement& requirement) {
+  const std::size_t colons = requirement.text.rfind("::");
+  if (colons == std::string::npos) return {requirement.text, requirement.of->channel_argument};
+  const env::Channel channel = env::Channel::parse(requirement.text.substr(0, colons));
+  const std::string argument = channel.argument == "*" ? "" : channel.argument;
+  return {cures.target_commands().qualifier_for(argument, channel.subdir) + requirement.text.substr(colons + 2),
+          argument};
+}
+
 void meet_requirements(CureList& cures) {
-  const WantedList wanted = for_all(cures, [](const Finding& finding) {
+  const WantedList wanted = for_all(cures, [&](const Finding& finding) {
     WantedList specs;
-    for (const env::Requirement& violated : finding.packages.violations) {
-      specs.push_back({violated.text, violated.of->channel_argument});
-    }
+    for (const env::Requirement& violated : finding.packages.violations) specs.push_back(as_required(cures, violated));
     return specs;
   });
   std::set<std::string> names;
@@ -177,9 +177,11 @@ void match_channels(CureList& cures) {
   const diagnose::PackageEvidence& packages = cures.chief().packages;
   if (!packages.channels_differ || cures.findings().size() > 1) return;
   const auto move = [&](const Package& package, const std::string& spec, const std::string& channel) {
-    const std::string origin = from_channel(channel);
-    cures.add_install({.purpose = fmt::format("take {} from {}", package.name, origin.substr(0, origin.size() - 2))},
-                      {{origin + spec, channel}});
+    const std::string qualifier = cures.target_commands().qualifier_for(channel);
+    if (qualifier.empty()) return;
+    cures.add_install(
+        {.purpose = fmt::format("take {} from {}", package.name, qualifier.substr(0, qualifier.size() - 2))},
+        {{qualifier + spec, channel}});
   };
   if (!packages.library_channel.empty()) {
     const std::string declared = packages.requester_owner->spec_for(packages.provider->name);
@@ -203,12 +205,13 @@ void match_variant(CureList& cures) {
 }
 
 void match_subdir(CureList& cures) {
-  const WantedList wanted = for_all(cures, [](const Finding& finding) -> WantedList {
+  const WantedList wanted = for_all(cures, [&](const Finding& finding) -> WantedList {
     const Package* owner = finding.packages.owner;
     if (finding.packages.wanted_subdir.empty() || owner == nullptr || owner->is_wheel()) return {};
     // The same version has the same libraries.
-    return {{fmt::format("{}{}={}", from_channel(owner->channel_argument, finding.packages.wanted_subdir), owner->name,
-                         owner->version),
+    return {{fmt::format("{}{}={}",
+                         cures.target_commands().qualifier_for(owner->channel_argument, finding.packages.wanted_subdir),
+                         owner->name, owner->version),
              owner->channel_argument}};
   });
   if (wanted.empty()) return;

@@ -109,19 +109,24 @@ class Binder {
   /// The imports that can fail, less those that the image or a direct dependency plainly defines.
   const ImageFile::ImportList& doubtful_imports(const LoadedImage& image) const {
     // An absent library is null, and the image itself stands for one in the shared cache.
-    std::vector<const macho::Slice*> targets;
+    ImageFile::Targets targets;
+    bool reaches_overlay = false;
     targets.reserve(2 * image.edges.size());
     for (const Edge& edge : image.edges) {
       targets.push_back(edge.target ? images_[*edge.target].slice : nullptr);
       targets.push_back(edge.target ? image.slice : nullptr);
+      const ImageFile* target = edge.target ? images_[*edge.target].file : nullptr;
+      reaches_overlay |= target != nullptr && target->is_in_overlay();
     }
-    return image.file->imports_against(*image.slice, targets, [&] {
+    const auto choose = [&] {
       ImageFile::ImportList doubtful;
       for (const Import& import : image.file->imports(*image.slice)) {
         if (!is_settled(image, import)) doubtful.push_back(&import);
       }
       return doubtful;
-    });
+    };
+    return reaches_overlay ? config_.store.imports_against(*image.slice, std::move(targets), choose)
+                           : image.file->imports_against(*image.slice, targets, choose);
   }
 
   /// What a library in the shared cache exports cannot be read, so only a table or a report shows that it lacks a

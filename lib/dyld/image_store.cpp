@@ -8,20 +8,12 @@
 namespace rpathfix::dyld {
 namespace {
 
-struct TargetsHash {
-  std::size_t operator()(const std::vector<const macho::Slice*>& targets) const {
-    std::size_t hash = 0;
-    for (const macho::Slice* target : targets) hash = (hash * 31) + std::hash<const macho::Slice*>{}(target);
-    return hash;
-  }
-};
-
 struct SliceFacts {
   Lazy<std::vector<macho::Import>> imports;
   Lazy<macho::Exports> exports;
   Lazy<macho::Signature> signature;
   Lazy<macho::Verdict> verdict;
-  Memo<std::vector<const macho::Slice*>, ImageFile::ImportList, TargetsHash> chosen_imports;
+  Memo<ImageFile::Targets, ImageFile::ImportList, ImageFile::TargetsHash> chosen_imports;
 };
 
 }  // namespace
@@ -101,8 +93,13 @@ const macho::Verdict& ImageFile::verdict(const macho::Slice& slice, unsigned job
       [&] { return macho::verify_signature(*state_->reopen(), slice.layout, jobs); });
 }
 
-const ImageFile::ImportList& ImageFile::imports_against(const macho::Slice& slice,
-                                                        const std::vector<const macho::Slice*>& targets,
+std::size_t ImageFile::TargetsHash::operator()(const Targets& targets) const {
+  std::size_t hash = 0;
+  for (const macho::Slice* target : targets) hash = (hash * 31) + std::hash<const macho::Slice*>{}(target);
+  return hash;
+}
+
+const ImageFile::ImportList& ImageFile::imports_against(const macho::Slice& slice, const Targets& targets,
                                                         const std::function<ImportList()>& choose) const {
   return state_->facts(slice).chosen_imports.get(targets, choose);
 }
@@ -111,8 +108,15 @@ const ImageFile& ImageStore::get(const fs::Disk& disk, const std::string& real_p
   const fs::OrErrno<fs::Stat>& found = disk.stat(real_path);
   fs::Stat stat = found.value;
   // A file that has vanished has no id, and must not be taken for another that has.
-  if (!found) stat.id = {.device = ~std::uint64_t{0} - 1, .inode = std::hash<std::string>{}(real_path)};
-  return *files_.get(stat.id, [&] { return std::make_unique<ImageFile>(disk.view(), real_path, stat); });
+  if (!found) stat.id = {.device = fs::FileId::overlay_device - 1, .inode = std::hash<std::string>{}(real_path)};
+  const ImageStore& keeper = is_for_overlays() && stat.id.device != fs::FileId::overlay_device ? *of_disk_ : *this;
+  return *keeper.files_.get(stat.id, [&] { return std::make_unique<ImageFile>(disk.view(), real_path, stat); });
+}
+
+const ImageFile::ImportList& ImageStore::imports_against(const macho::Slice& slice, ImageFile::Targets targets,
+                                                         const std::function<ImageFile::ImportList()>& choose) const {
+  targets.push_back(&slice);
+  return chosen_imports_.get(targets, choose);
 }
 
 }  // namespace rpathfix::dyld

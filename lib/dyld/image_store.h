@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/memo.h"
@@ -21,6 +22,7 @@ class ImageFile {
   ~ImageFile();
 
   const fs::Stat& stat() const;
+  bool is_in_overlay() const { return stat().id.device == fs::FileId::overlay_device; }
   /// The errno with which this user is denied the file, or zero. With one, image() is of unknown format.
   int error() const;
   const macho::Image& image() const;
@@ -34,8 +36,12 @@ class ImageFile {
   const macho::Verdict& verdict(const macho::Slice& slice, unsigned jobs = 1) const;
 
   using ImportList = std::vector<const macho::Import*>;
+  using Targets = std::vector<const macho::Slice*>;
+  struct TargetsHash {
+    std::size_t operator()(const Targets& targets) const;
+  };
   /// Remembers a choice among the imports that depends only on the slices that the dependencies lead to.
-  const ImportList& imports_against(const macho::Slice& slice, const std::vector<const macho::Slice*>& targets,
+  const ImportList& imports_against(const macho::Slice& slice, const Targets& targets,
                                     const std::function<ImportList()>& choose) const;
 
  private:
@@ -43,14 +49,26 @@ class ImageFile {
   std::unique_ptr<State> state_;
 };
 
-/// Every file read so far, by file id, so that one store serves a disk and all its overlays. Threads may share it.
+/// Every file read so far, by file id. Threads may share it.
 class ImageStore {
  public:
+  ImageStore() = default;
+  /// For overlays. The disk's files are still read once, into `of_disk`, and the overlays' own go when this does.
+  explicit ImageStore(std::shared_ptr<const ImageStore> of_disk) : of_disk_(std::move(of_disk)) {}
+
+  bool is_for_overlays() const { return of_disk_ != nullptr; }
+
   /// `real_path` must name a regular file. The result lives as long as the store.
   const ImageFile& get(const fs::Disk& disk, const std::string& real_path) const;
 
+  /// ImageFile::imports_against(), for when a target is an overlay's. The file may outlive that, and its address.
+  const ImageFile::ImportList& imports_against(const macho::Slice& slice, ImageFile::Targets targets,
+                                               const std::function<ImageFile::ImportList()>& choose) const;
+
  private:
+  std::shared_ptr<const ImageStore> of_disk_;
   Memo<fs::FileId, std::unique_ptr<ImageFile>, fs::FileIdHash> files_;
+  Memo<ImageFile::Targets, ImageFile::ImportList, ImageFile::TargetsHash> chosen_imports_;
 };
 
 }  // namespace rpathfix::dyld

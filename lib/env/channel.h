@@ -7,17 +7,21 @@ namespace rpathfix::env {
 
 /// A channel, however its client spelt it: a name or a URL, with or without a subdir, a token and a password.
 struct Channel {
-  std::string name;      ///< "conda-forge", "pkgs/main".
-  std::string argument;  ///< For -c. A channel that is not well known keeps its URL, without the secrets.
+  /// "conda-forge" or "pkgs/main", also for a mirror. A private server's channel has no name but its URL.
+  std::string name;
+  /// Where it is: the name of a well-known channel on its own host, and otherwise the URL without its secrets.
+  std::string argument;
   std::string subdir;
 
   static Channel parse(std::string_view text);
 };
 
-/// The text with "***" for a URL's password, token and query, and for the value of an option such as --token.
-std::string hide_secrets(std::string_view command);
+bool is_url(std::string_view channel);
 
-/// For short names. "pkgs/main", "pkgs/r" and the like are parts of the one channel "defaults".
+/// Whether a URL is on one of Anaconda's own servers, where a client looks for a channel that is given by its name.
+bool is_on_default_host(std::string_view channel);
+
+/// For names. "pkgs/main", "pkgs/r" and the like are parts of the one channel "defaults".
 bool is_same_channel(std::string_view a, std::string_view b);
 
 /// conda-forge and defaults carry the general libraries. Any other channel only adds packages to one of them.

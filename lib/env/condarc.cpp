@@ -7,6 +7,7 @@
 #include "base/limits.h"
 #include "base/lists.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "env/locations.h"
 #include "env/reading.h"
 
@@ -25,12 +26,23 @@ constexpr std::array settings_folders = {"/etc/conda",
                                          "$CONDA_PREFIX"};
 
 std::vector<std::string> settings_files(const fs::Disk& disk, const Variables& variables,
-                                        std::vector<std::string> folders) {
-  for (const char* folder : settings_folders) folders.push_back(expand_path(folder, variables));
-  std::vector<std::string> files = {expand_path("$CONDARC", variables), expand_path("$MAMBARC", variables)};
+                                        std::vector<std::string> folders, Condarc::Files wanted) {
+  const auto is_wanted = [&](std::string_view name) {
+    return wanted == Condarc::Files::all || !text::contains(text::lower(name), "mamba");
+  };
+  for (const char* folder : settings_folders) {
+    if (is_wanted(folder)) folders.push_back(expand_path(folder, variables));
+  }
+  std::vector<std::string> files;
+  for (const char* variable : {"$CONDARC", "$MAMBARC"}) {
+    if (is_wanted(variable)) files.push_back(expand_path(variable, variables));
+  }
   for (const std::string& folder : real_folders(disk, folders)) {
-    for (const char* name : {".condarc", "condarc", ".mambarc", "mambarc"}) files.push_back(path::join(folder, name));
+    for (const char* name : {".condarc", "condarc", ".mambarc", "mambarc"}) {
+      if (is_wanted(name)) files.push_back(path::join(folder, name));
+    }
     for (const char* name : {"condarc.d", "mambarc.d"}) {
+      if (!is_wanted(name)) continue;
       for (const char* suffix : {".yml", ".yaml"}) append(files, paths_in(disk, path::join(folder, name), suffix));
     }
   }
@@ -48,10 +60,11 @@ Yaml read_settings(const fs::Disk& disk, const std::string& real_path) {
 
 }  // namespace
 
-Condarc::Condarc(const fs::Disk& disk, const Variables& variables, const std::vector<std::string>& prefixes)
+Condarc::Condarc(const fs::Disk& disk, const Variables& variables, const std::vector<std::string>& prefixes,
+                 Files files)
     : disk_(disk), variables_(variables) {
   std::set<std::string> seen;
-  for (const std::string& file : settings_files(disk, variables, prefixes)) {
+  for (const std::string& file : settings_files(disk, variables, prefixes, files)) {
     const fs::Resolved& real = disk.resolve(file);
     if (!real.is_file() || !seen.insert(real.path).second) continue;
     try {
@@ -74,6 +87,12 @@ std::vector<Condarc::Value> Condarc::values(std::string_view key) const {
   for (const auto& [file, yaml] : files_) {
     for (std::string& text : yaml.strings(key)) found.push_back({std::move(text), file});
   }
+  return found;
+}
+
+std::vector<std::string> Condarc::entries(std::string_view key, std::string_view entry) const {
+  std::vector<std::string> found;
+  for (const auto& [file, yaml] : files_) append(found, yaml.strings(key, entry));
   return found;
 }
 

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "base/path.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "env/channel.h"
 #include "env/package.h"

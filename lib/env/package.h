@@ -16,9 +16,9 @@ struct Package {
   std::string name;
   std::string version;
   std::string build;
-  /// A short name such as "conda-forge" or "pkgs/main", and "pypi" for a wheel. It never holds a token.
+  /// Channel::name, such as "conda-forge" or "pkgs/main"; "pypi" for a wheel.
   std::string channel;
-  /// What a client's -c takes for that channel: a name, or a URL without credentials.
+  /// Channel::argument: a name, or a URL without credentials.
   std::string channel_argument;
   std::string subdir;  ///< "osx-arm64", "noarch" and so on.
   Installer installer = Installer::conda;

@@ -18,8 +18,10 @@ Channel channel_in_record(const Json& record) {
   const std::string url = record["url"].string();
   Channel from_url = Channel::parse(path::parent(std::string_view(url).substr(0, url.find('?'))));
   Channel channel = Channel::parse(record["channel"].string());
+  // conda's plan has this in place of the URL.
+  if (url.empty()) from_url = Channel::parse(record["base_url"].string());
   if (channel.name.empty()) channel = Channel::parse(record["schannel"].string());
-  if (channel.name.empty() || channel.name == from_url.name) return from_url;
+  if (channel.name.empty() || (!from_url.name.empty() && is_same_channel(channel.name, from_url.name))) return from_url;
   if (channel.subdir.empty()) channel.subdir = from_url.subdir;
   return channel;
 }

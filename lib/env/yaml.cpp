@@ -71,6 +71,37 @@ struct Yaml::Document {
 
   const yaml_node_t& node(int number) { return *yaml_document_get_node(&nodes, number); }
 
+  /// The values that a key has in these nodes, of those that are mappings. Aliases can name one large node many times.
+  std::vector<int> values_of(std::string_view key, const std::vector<int>& mappings) {
+    std::vector<int> values;
+    std::set<int> seen;
+    for (const int number : mappings) {
+      const yaml_node_t* mapping = yaml_document_get_node(&nodes, number);
+      if (mapping == nullptr || mapping->type != YAML_MAPPING_NODE) continue;
+      for (const yaml_node_pair_t& pair :
+           std::span(mapping->data.mapping.pairs.start, mapping->data.mapping.pairs.top)) {
+        if (scalar_in(node(pair.key)) == key && seen.insert(pair.value).second) values.push_back(pair.value);
+      }
+    }
+    return values;
+  }
+
+  std::vector<std::string> scalars_in(const std::vector<int>& values) {
+    std::vector<std::string> found;
+    std::set<int> seen;
+    for (const int& number : values) {
+      const yaml_node_t& value = node(number);
+      std::span<const int> items(&number, 1);
+      if (value.type == YAML_SEQUENCE_NODE) items = {value.data.sequence.items.start, value.data.sequence.items.top};
+      for (const int item : items) {
+        const std::string_view text = scalar_in(node(item));
+        if (!text.empty() && seen.insert(item).second) found.emplace_back(text);
+      }
+    }
+    return found;
+  }
+
+  static constexpr int root = 1;
   yaml_document_t nodes{};
 };
 
@@ -80,23 +111,11 @@ Yaml::Yaml(std::string_view text) : document_(std::make_shared<Document>()) {
 }
 
 std::vector<std::string> Yaml::strings(std::string_view key) const {
-  const yaml_node_t* root = yaml_document_get_root_node(&document_->nodes);
-  if (root == nullptr || root->type != YAML_MAPPING_NODE) return {};
-  std::vector<std::string> found;
-  std::set<int> seen;  // Aliases can name one large node many times.
-  for (const yaml_node_pair_t& pair : std::span(root->data.mapping.pairs.start, root->data.mapping.pairs.top)) {
-    if (scalar_in(document_->node(pair.key)) != key) continue;
-    const yaml_node_t& value = document_->node(pair.value);
-    std::span<const int> items(&pair.value, 1);
-    if (value.type == YAML_SEQUENCE_NODE && seen.insert(pair.value).second) {
-      items = {value.data.sequence.items.start, value.data.sequence.items.top};
-    }
-    for (const int item : items) {
-      const std::string_view text = scalar_in(document_->node(item));
-      if (!text.empty() && seen.insert(item).second) found.emplace_back(text);
-    }
-  }
-  return found;
+  return document_->scalars_in(document_->values_of(key, {Document::root}));
+}
+
+std::vector<std::string> Yaml::strings(std::string_view key, std::string_view entry) const {
+  return document_->scalars_in(document_->values_of(entry, document_->values_of(key, {Document::root})));
 }
 
 }  // namespace rpathfix::env

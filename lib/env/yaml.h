@@ -15,6 +15,8 @@ class Yaml {
 
   /// What a top-level key is set to: the scalars of its list, or its one scalar. Nulls are left out.
   std::vector<std::string> strings(std::string_view key) const;
+  /// The same for one entry of a top-level mapping.
+  std::vector<std::string> strings(std::string_view key, std::string_view entry) const;
 
  private:
   struct Document;

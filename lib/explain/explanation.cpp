@@ -186,7 +186,7 @@ class Explainer {
   }
 
   void add_from_text(const LoaderError& error) {
-    for (TextOnlyFinding& found : findings_from_text(error)) {
+    for (TextOnlyFinding& found : findings_from_text(error, machine_)) {
       const Finding& finding = found.finding;
       if (is_ignored(finding)) continue;
       const env::Environment* home = machine_.environment_holding(finding.path());

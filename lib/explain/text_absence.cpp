@@ -37,7 +37,7 @@ void advise_library(TextWriter& writer, std::string_view then = {}) {
     writer.advise(cure::installing_formula(writer.library()));
   } else if (provider) {
     writer.say("On conda-forge it comes with the package {}.", provider->package);
-    writer.advise_conda(fmt::format("install {}{}", provider->spec, then), {"-c", "conda-forge", provider->spec});
+    writer.advise_conda(fmt::format("install {}{}", provider->spec, then), {provider->spec});
   }
 }
 
@@ -289,7 +289,7 @@ bool of_earlier_version(TextWriter& writer) {
     writer.advise("install a newer build of the package that needs it, or give that package an environment of its own");
     return true;
   }
-  if (!writer.advise_conda("install " + provider->spec, {"-c", "conda-forge", provider->spec}))
+  if (!writer.advise_conda("install " + provider->spec, {provider->spec}))
     writer.advise(cure::rebuilding(writer.asker()));
   writer.advise("update the package that needs it, from the channel that the library comes from");
   return true;
@@ -304,7 +304,7 @@ bool of_other_channel(TextWriter& writer) {
   say_request(writer);
   writer.say("That is conda-forge's name for it. The defaults channel gives the library another number.");
   writer.advise_conda(fmt::format("take {} from conda-forge", provider->package),
-                      {"-c", "conda-forge", "conda-forge::" + provider->package});
+                      {writer.conda_forge() + "::" + provider->package});
   return true;
 }
 
@@ -316,7 +316,7 @@ bool of_blas_family(TextWriter& writer) {
       "In {} that is a link into the BLAS library. Most likely it leads to a version that is no longer installed.",
       writer.prefix());
   writer.advise_conda("install the whole BLAS family again, from one channel",
-                      {"-c", "conda-forge", "--force-reinstall", "libblas", "libcblas", "liblapack", "libopenblas"});
+                      {"--force-reinstall", "libblas", "libcblas", "liblapack", "libopenblas"});
   return true;
 }
 

@@ -125,7 +125,7 @@ void describe_symbol(TextWriter& writer) {
         "copy.");
     writer.advise(
         cure::Cure{"unset it, and take it out of your shell's start-up files", {{"unset", "DYLD_LIBRARY_PATH"}}});
-    if (known) writer.advise_conda("install " + known->spec, {"-c", "conda-forge", known->spec});
+    if (known) writer.advise_conda("install " + known->spec, {known->spec});
   } else if (is_systems) {
     writer.say(
         "That is part of macOS, so the file was built for a later macOS, or against another library of that name.");
@@ -157,8 +157,8 @@ TextOnlyFinding of_later_build(const TextOnlyFinding& error, const std::string& 
 
 }  // namespace
 
-std::vector<TextOnlyFinding> findings_from_text(const paste::LoaderError& error) {
-  TextWriter writer(error);
+std::vector<TextOnlyFinding> findings_from_text(const paste::LoaderError& error, const scan::Machine& machine) {
+  TextWriter writer(error, machine);
   if (error.kind == paste::LoaderError::Kind::symbol_not_found) {
     describe_symbol(writer);
   } else if (const Refusal refusal = refusal_in(error); refusal.outcome) {

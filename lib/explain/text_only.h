@@ -7,6 +7,7 @@
 #include "diagnose/description.h"
 #include "diagnose/finding.h"
 #include "paste/loader_error.h"
+#include "scan/machine.h"
 
 /// What a pasted error makes certain by itself, for when its files are not on this disk.
 namespace rpathfix::explain {
@@ -25,7 +26,7 @@ struct TextOnlyFinding {
 /// Why such a finding has no repair, as a clause.
 inline constexpr std::string_view text_only_refusal = "only the text shows it";
 
-/// There is always one error among them.
-std::vector<TextOnlyFinding> findings_from_text(const paste::LoaderError& error);
+/// There is always one error among them. If the text's environment is on `machine`, its channels are as set there.
+std::vector<TextOnlyFinding> findings_from_text(const paste::LoaderError& error, const scan::Machine& machine);
 
 }  // namespace rpathfix::explain

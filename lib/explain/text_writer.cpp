@@ -30,7 +30,8 @@ std::vector<diagnose::Place> places_in(const paste::LoaderError& error) {
 
 }  // namespace
 
-TextWriter::TextWriter(const paste::LoaderError& error) : error_(error), asker_(error.referenced_from) {
+TextWriter::TextWriter(const paste::LoaderError& error, const scan::Machine& machine)
+    : error_(error), machine_(machine), asker_(error.referenced_from) {
   Finding& finding = found_.finding;
   finding.evidence = {.library = library_in(error), .symbol = error.symbol, .requester = error.referenced_from};
   if (asker_.empty() && error.dlopen != library()) asker_ = error.dlopen;
@@ -63,6 +64,17 @@ void TextWriter::advise(std::optional<cure::Cure> cure) {
     found_.description.advice.push_back({cure->purpose, cure->steps});
 }
 
+std::optional<env::ChannelSettings> TextWriter::channel_settings() const {
+  const fs::Resolved& real = machine_.disk().resolve(prefix());
+  if (!real.is_folder()) return std::nullopt;
+  return env::ChannelSettings(machine_.environment(real.path), machine_.variables(), env::Client::conda);
+}
+
+std::string TextWriter::conda_forge() const {
+  const std::optional<env::ChannelSettings> settings = channel_settings();
+  return settings ? settings->spelling_of("conda-forge") : "conda-forge";
+}
+
 bool TextWriter::advise_conda(const std::string& purpose, const cure::Words& arguments) {
   if (!is_in_conda()) return false;
   // A command needs the whole prefix, and pixi's needs its workspace.
@@ -77,6 +89,9 @@ bool TextWriter::advise_conda(const std::string& purpose, const cure::Words& arg
   const bool stands_in = damage == cure::ClientDamage::client;
   cure::Words command = {stands_in ? "micromamba" : "conda", "install", "-p", prefix()};
   if (damage == cure::ClientDamage::solver) append(command, {"--solver", "classic"});
+  const std::optional<env::ChannelSettings> settings = channel_settings();
+  const std::string channel = settings ? settings->option_for("conda-forge", true) : "conda-forge";
+  if (!channel.empty()) append(command, {"-c", channel});
   append(command, arguments);
   if (damage != cure::ClientDamage::none && found_.description.advice.empty())
     say("{}", cure::remark_on(damage, stands_in));

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "cure/cure.h"
+#include "env/channel_settings.h"
 #include "explain/text_only.h"
 
 namespace rpathfix::explain {
@@ -15,8 +16,8 @@ namespace rpathfix::explain {
 /// Builds the finding for one error from its text alone.
 class TextWriter {
  public:
-  /// `error` must outlive this.
-  explicit TextWriter(const paste::LoaderError& error);
+  /// Both must outlive this.
+  TextWriter(const paste::LoaderError& error, const scan::Machine& machine);
 
   const paste::LoaderError& error() const { return error_; }
   /// The load path that fails, and its last name.
@@ -45,13 +46,19 @@ class TextWriter {
 
   void advise(std::optional<cure::Cure> cure);
   void advise(std::string by_hand) { advise(cure::Cure{std::move(by_hand)}); }
-  /// `conda install` with these arguments, if the prefix looks like conda's. False if it does not.
+  /// How a spec names conda-forge, or the mirror that stands for it.
+  std::string conda_forge() const;
+  /// `conda install` from conda-forge with these arguments, if the prefix looks like conda's. False if it does not.
   bool advise_conda(const std::string& purpose, const cure::Words& arguments);
 
   TextOnlyFinding finished() &&;
 
  private:
+  /// Nothing if the environment is not on this disk, since the text may be from another machine.
+  std::optional<env::ChannelSettings> channel_settings() const;
+
   const paste::LoaderError& error_;
+  const scan::Machine& machine_;
   std::string asker_;
   TextOnlyFinding found_;
 };

@@ -19,6 +19,9 @@ struct FileId {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
   auto operator<=>(const FileId&) const = default;
+
+  /// Of the files that an OverlayView holds in memory.
+  static constexpr std::uint64_t overlay_device = ~std::uint64_t{0};
 };
 
 struct FileIdHash {

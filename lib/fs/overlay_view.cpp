@@ -12,7 +12,7 @@ namespace {
 /// Facts about a file are cached by its id, so no two overlay files may ever share one.
 FileId fresh_id() {
   static std::atomic<std::uint64_t> next = 0;
-  return {.device = ~std::uint64_t{0}, .inode = next++};
+  return {.device = FileId::overlay_device, .inode = next++};
 }
 
 }  // namespace

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "base/fail.h"
-
 namespace rpathfix::fs {
 
 RecordingView::RecordingView(std::shared_ptr<const FileView> under) : under_(std::move(under)) {}
@@ -23,11 +21,13 @@ auto RecordingView::noted(const std::string& path, const Read& read) const {
   return result;
 }
 
-void RecordingView::confirm_unchanged() const {
+std::vector<std::string> RecordingView::changed_paths() const {
+  std::vector<std::string> changed;
   const std::scoped_lock lock(mutex_);
   for (const auto& [path, stat] : as_first_read_) {
-    if (under_->lstat(path).value != stat) fail_as_changed(path);
+    if (under_->lstat(path).value != stat) changed.push_back(path);
   }
+  return changed;
 }
 
 OrErrno<Stat> RecordingView::lstat(const std::string& path) const { return under_->lstat(path); }

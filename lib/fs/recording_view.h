@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "fs/file_view.h"
 
@@ -15,8 +16,8 @@ class RecordingView final : public FileView {
  public:
   explicit RecordingView(std::shared_ptr<const FileView> under);
 
-  /// Throws `changed` if one has been written, replaced or removed since it was first read.
-  void confirm_unchanged() const;
+  /// Those that have been written, replaced or removed since they were first read.
+  std::vector<std::string> changed_paths() const;
 
   OrErrno<Stat> lstat(const std::string& path) const override;
   OrErrno<std::string> readlink(const std::string& path) const override;

@@ -3,7 +3,6 @@
 // environments are all locked and all staged before any of them changes.
 
 #include <algorithm>
-#include <array>
 #include <ctime>
 #include <deque>
 #include <exception>
@@ -17,21 +16,6 @@
 
 namespace rpathfix::journal {
 namespace {
-
-std::string in_iso_8601(std::time_t time) {
-  std::tm parts{};
-  ::gmtime_r(&time, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
-}
-
-RepairId next_id(const JournalLayout& layout) {
-  RepairId highest = 0;
-  for (const Receipt::State state : {Receipt::State::applied, Receipt::State::undone}) {
-    for (const RepairId id : layout.ids(state)) highest = std::max(highest, id);
-  }
-  return highest + 1;
-}
 
 Record::Entry entry_for(const Prefix& prefix, const Change& change) {
   const std::string_view relative = path::below(change.path, prefix.path()).value_or("");
@@ -52,7 +36,7 @@ Record record_for(const Workspace& workspace, const std::vector<Change>& changes
   const Prefix& prefix = workspace.prefix();
   // Whole seconds, which every disk and archive keeps.
   const std::time_t now = std::time(nullptr);
-  Record record{.id = next_id(workspace.layout()), .time = in_iso_8601(now), .mtime = now * 1'000'000'000};
+  Record record{.id = workspace.layout().next_id(), .time = in_iso_8601(now), .mtime = now * 1'000'000'000};
   std::set<std::string> new_folders;  // in this order a parent comes first
   for (const Change& change : changes) {
     record.changes.push_back(entry_for(prefix, change));
@@ -153,7 +137,7 @@ class Transaction {
       } catch (const Error&) {
         if (!reversal.swaps.empty()) throw;  // else no target was touched, and the disk may be too full to sync
       }
-      workspace_.discard();
+      workspace_.discard(workspace_.layout().pending());
       return {};
     } catch (const Error& error) {
       return fmt::format("; then rolling it back failed: {}. Put that right and run {}", error.what(),

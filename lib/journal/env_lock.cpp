@@ -58,7 +58,9 @@ EnvLock::EnvLock(const Site& site, Workspace& workspace, std::vector<std::string
                        [&] { return fs::lock_whole(site.sysroot, prefix.path(), fs::Sharing::exclusive); });
   if (!takes_client_locks) return;
 
-  pixi_lock_ = wait_for("pixi", prefix.at(pixi_lock_file), [&] { return try_pixi_lock(); });
+  const std::string entry = prefix.at(workspace.layout().client());
+  wait_for("another rpathfix, or the client that it started,", entry, [&] { return try_shared_lock(entry); });
+  pixi_lock_ = wait_for("pixi", prefix.at(pixi_lock_file), [&] { return try_shared_lock(prefix.at(pixi_lock_file)); });
   try {
     mamba_lock_ = wait_for("mamba", prefix.at(mamba_lock_file), [&] { return try_mamba_lock(); });
     refuse_if_frozen(prefix);  // the install that was waited for may have frozen it
@@ -85,8 +87,8 @@ fs::Descriptor EnvLock::wait_for(const char* holder, const std::string& path,
   }
 }
 
-EnvLock::Lock EnvLock::try_pixi_lock() const {
-  Lock lock = fs::lock_whole(site_.sysroot, workspace_.prefix().at(pixi_lock_file), fs::Sharing::shared);
+EnvLock::Lock EnvLock::try_shared_lock(const std::string& path) const {
+  Lock lock = fs::lock_whole(site_.sysroot, path, fs::Sharing::shared);
   return lock.error == ENOENT ? Lock{} : std::move(lock);
 }
 

@@ -27,7 +27,8 @@ class EnvLock {
   using Lock = fs::OrErrno<fs::Descriptor>;
 
   fs::Descriptor wait_for(const char* holder, const std::string& path, const std::function<Lock()>& try_lock) const;
-  Lock try_pixi_lock() const;
+  /// Nobody holds a lock on what is not there.
+  Lock try_shared_lock(const std::string& path) const;
   Lock try_mamba_lock();
   std::string lock_note() const;
   void release();

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/limits.h"
+#include "env/set_aside.h"
 
 namespace rpathfix::journal {
 namespace {
@@ -32,9 +33,16 @@ std::vector<RepairId> JournalLayout::ids(State state) const {
   return ids;
 }
 
-Record JournalLayout::read(State state, RepairId id) const {
-  const std::string file = record_in(folder(state, id));
-  const std::string name = "the journal " + prefix_.at(file);
+RepairId JournalLayout::next_id() const {
+  RepairId highest = 0;
+  for (const State state : {State::applied, State::undone}) {
+    for (const RepairId id : ids(state)) highest = std::max(highest, id);
+  }
+  return highest + 1;
+}
+
+std::string JournalLayout::text_of(const std::string& file) const {
+  const std::string name = name_of_journal(file);
   if (prefix_.lstat(file).value.type != fs::FileType::regular) {
     fail(errc::malformed, "{} is missing, out of reach or not a regular file", name);
   }
@@ -42,7 +50,18 @@ Record JournalLayout::read(State state, RepairId id) const {
   if (json->size() > limits::record_bytes) {
     fail(errc::limit, "{} is larger than the limit of {} bytes", name, limits::record_bytes);
   }
-  Record record = parse_record(json->read(0, json->size()), name);
+  return json->read(0, json->size());
+}
+
+ClientRecord JournalLayout::read_client() const {
+  const std::string file = client_record_in(client());
+  return parse_client_record(text_of(file), name_of_journal(file));
+}
+
+Record JournalLayout::read(State state, RepairId id) const {
+  const std::string file = record_in(folder(state, id));
+  const std::string name = name_of_journal(file);
+  Record record = parse_record(text_of(file), name);
   if (state != State::interrupted && record.id != id) {
     fail(errc::malformed, "{} is damaged: it belongs to repair {}", name, record.id);
   }
@@ -55,6 +74,19 @@ Receipt receipt_for(const Prefix& prefix, const Record& record, Receipt::State s
     // Format 2 gives a time to all but an edit, and format 1 to nothing.
     const bool is_edit = record.mtime && !change.after.mtime;
     receipt.changes.push_back({prefix.at(change.path), change.description, kind_of(change.after, is_edit)});
+  }
+  return receipt;
+}
+
+Receipt receipt_for(const Prefix& prefix, const ClientRecord& record, Receipt::State state) {
+  Receipt receipt{.id = std::to_string(record.id), .prefix = prefix.path(), .time = record.time, .state = state};
+  for (const std::string& folder : record.folders) {
+    receipt.changes.push_back({folder, "set this damaged package aside", Receipt::Item::Kind::package});
+  }
+  if (record.stands_in_for_python) {
+    receipt.changes.push_back({prefix.at("bin/python"),
+                               fmt::format("point it at {} while the client works", env::python_stand_in),
+                               Receipt::Item::Kind::link});
   }
   return receipt;
 }

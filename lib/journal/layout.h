@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "journal/client_record.h"
 #include "journal/prefix.h"
 #include "journal/receipt.h"
 #include "journal/record.h"
@@ -29,6 +30,8 @@ class JournalLayout {
   /// A repair that has not begun, or has been rolled back. Whoever holds the lock may delete it.
   std::string draft() const { return root_ + "/draft"; }
   std::string pending() const { return root_ + "/pending"; }
+  /// Where a ClientEntry stands in place of pending/.
+  std::string client() const { return root_ + "/client"; }
   /// The folder of all repairs that are applied, or undone.
   std::string state_folder(State state) const { return root_ + (state == State::undone ? "/undone" : "/applied"); }
   /// The folder of one repair.
@@ -36,6 +39,7 @@ class JournalLayout {
 
   /// Within a repair's folder.
   static std::string record_in(const std::string& folder) { return folder + "/journal.json"; }
+  static std::string client_record_in(const std::string& folder) { return folder + "/client.json"; }
   static std::string backups_in(const std::string& folder) { return folder + "/backups"; }
   static std::string backup_in(const std::string& folder, std::size_t change) {
     return backups_in(folder) + "/" + std::to_string(change);
@@ -47,12 +51,18 @@ class JournalLayout {
   std::vector<RepairId> ids(State state) const;
   /// `id` is not used for the interrupted repair. Throws `malformed`, `limit` or `io`.
   Record read(State state, RepairId id) const;
+  ClientRecord read_client() const;
+  RepairId next_id() const;
 
  private:
+  std::string text_of(const std::string& file) const;
+  std::string name_of_journal(const std::string& file) const { return "the journal " + prefix_.at(file); }
+
   const Prefix& prefix_;
   std::string root_;
 };
 
 Receipt receipt_for(const Prefix& prefix, const Record& record, Receipt::State state);
+Receipt receipt_for(const Prefix& prefix, const ClientRecord& record, Receipt::State state);
 
 }  // namespace rpathfix::journal

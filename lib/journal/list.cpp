@@ -6,6 +6,7 @@
 
 #include "fs/disk_view.h"
 #include "fs/file_lock.h"
+#include "journal/client_entry.h"
 #include "journal/layout.h"
 #include "journal/transaction.h"
 #include "rpathfix/error.h"
@@ -13,17 +14,25 @@
 namespace rpathfix::journal {
 namespace {
 
-/// Nothing if the repair is not, or no longer, in that state.
-std::optional<Receipt> look_up(const Prefix& prefix, const JournalLayout& layout, Receipt::State state, RepairId id) {
-  const std::string folder = layout.folder(state, id);
+/// Nothing if the folder is not, or no longer, there.
+template <typename Read>
+std::optional<Receipt> receipt_in(const Prefix& prefix, const std::string& folder, Receipt::State state, RepairId id,
+                                  const Read& read) {
   if (!prefix.has(folder)) return std::nullopt;
   try {
-    return receipt_for(prefix, layout.read(state, id), state);
+    return receipt_for(prefix, read(), state);
   } catch (const Error& error) {
     if (!prefix.has(folder)) return std::nullopt;
     return Receipt{
         .id = id == 0 ? "" : std::to_string(id), .prefix = prefix.path(), .state = state, .problem = error.what()};
   }
+}
+
+std::optional<Receipt> look_up(const Prefix& prefix, const JournalLayout& layout, Receipt::State state, RepairId id) {
+  std::optional<Receipt> repair =
+      receipt_in(prefix, layout.folder(state, id), state, id, [&] { return layout.read(state, id); });
+  if (repair || state != Receipt::State::interrupted) return repair;
+  return receipt_in(prefix, layout.client(), state, id, [&] { return layout.read_client(); });
 }
 
 }  // namespace
@@ -51,7 +60,13 @@ std::optional<Receipt> interrupted(const fs::Disk& disk, const std::string& pref
 
 bool is_running(const Site& site) {
   const fs::Disk disk(fs::disk_view(site.sysroot));
-  return fs::lock_whole(site.sysroot, disk.resolve(site.prefix).path, fs::Sharing::shared).error == EWOULDBLOCK;
+  return fs::lock_whole(site.sysroot, disk.resolve(site.prefix).path, fs::Sharing::shared).error == EWOULDBLOCK ||
+         is_client_running(site);
+}
+
+bool is_client_running(const Site& site) {
+  const fs::Disk disk(fs::disk_view(site.sysroot));
+  return disk.resolve(site.prefix).is_folder() && has_running_entry(site.sysroot, Prefix(disk, site.prefix));
 }
 
 }  // namespace rpathfix::journal

@@ -9,6 +9,7 @@ const char* name_of(Receipt::State state) {
 
 const char* name_of(Receipt::Item::Kind kind) {
   if (kind == Receipt::Item::Kind::link) return "link";
+  if (kind == Receipt::Item::Kind::package) return "package";
   return kind == Receipt::Item::Kind::edit ? "edit" : "file";
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "env/package_changes.h"
+
 namespace rpathfix::journal {
 
 /// What the journal says about one repair.
@@ -11,7 +13,7 @@ struct Receipt {
   enum class State : std::uint8_t { applied, interrupted, undone };
 
   struct Item {
-    enum class Kind : std::uint8_t { edit, file, link };
+    enum class Kind : std::uint8_t { edit, file, link, package };
 
     std::string path;  ///< A real path, below where the environment is now.
     std::string description;
@@ -29,12 +31,14 @@ struct Receipt {
   std::vector<Item> changes;
   /// Why the journal cannot be read: it is damaged, or from a later release. There is then no time and no changes.
   std::string problem;
+  /// Set by undo(): what a client did to the packages before it, or rpathfix, was stopped.
+  std::vector<env::BuildChange> package_changes = {};
 };
 
 /// "applied", "interrupted" or "undone".
 const char* name_of(Receipt::State state);
 
-/// "edit", "file" or "link".
+/// "edit", "file", "link" or "package".
 const char* name_of(Receipt::Item::Kind kind);
 
 }  // namespace rpathfix::journal

@@ -1,18 +1,17 @@
 #include "journal/record.h"
 
+#include <array>
 #include <unordered_set>
 
-#include <boost/json/parse.hpp>
+#include <fmt/format.h>
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
 
-#include "base/digest.h"
 #include "base/escape.h"
-#include "base/fail.h"
 #include "base/folding.h"
-#include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "journal/json_fields.h"
 
 namespace rpathfix::journal {
 namespace {
@@ -21,8 +20,6 @@ namespace json = boost::json;
 using Kind = FileState::Kind;
 
 constexpr std::int64_t format_version = 2;
-/// The checksum is the last field, and covers every byte before this.
-constexpr std::string_view checksum_start = R"(,"checksum":")";
 /// macOS's PATH_MAX.
 constexpr std::size_t path_bytes = 1024;
 
@@ -41,25 +38,6 @@ bool is_file_or_link(const FileState& state) {
          state.sha256.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-/// JSON holds only Unicode, and a name may hold any byte.
-std::string percent_encoded(std::string_view bytes) {
-  std::string encoded;
-  for (const char byte : bytes) {
-    if (byte >= ' ' && byte <= '~' && byte != '%') {
-      encoded += byte;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(byte));
-    }
-  }
-  return encoded;
-}
-
-json::array encoded_list(const std::vector<std::string>& items) {
-  json::array list;
-  for (const std::string& item : items) list.emplace_back(percent_encoded(item));
-  return list;
-}
-
 json::value state_to_json(const FileState& state) {
   if (state.kind == Kind::absent) return json::object{{"kind", "absent"}};
   json::object fields =
@@ -70,114 +48,29 @@ json::value state_to_json(const FileState& state) {
   return fields;
 }
 
-std::string with_checksum(std::string_view covered) {
-  return fmt::format("{}{}{}\"}}\n", covered, checksum_start, to_hex(digest(Hash::sha256, covered)));
+FileState state_in(const JsonFields& fields, const json::value& object) {
+  const std::string kind = fields.string(object, "kind");
+  if (kind == "absent") return {};
+  const std::optional<std::int64_t> mtime = fields.number(object, "mtime");
+  if (kind == "link") return {.kind = Kind::link, .target = fields.string(object, "target"), .mtime = mtime};
+  if (kind != "file") fields.bad_field("kind");
+  const std::optional<std::uint32_t> mode = text::to_number(fields.string(object, "mode"), 8);
+  if (!mode) fields.bad_field("mode");
+  return {.kind = Kind::file, .sha256 = fields.string(object, "sha256"), .mode = *mode, .mtime = mtime};
 }
-
-class RecordParser {
- public:
-  explicit RecordParser(std::string_view name) : name_(name) {}
-
-  Record parse(std::string_view bytes) const {
-    json::parse_options options;
-    options.max_depth = limits::nesting_depth;
-    boost::system::error_code error;
-    const json::value root = json::parse(bytes, error, {}, options);
-    if (error) damaged("it is not JSON");
-    const bool is_first_format = version(root) == 1;
-    if (!is_first_format && with_checksum(bytes.substr(0, bytes.rfind(checksum_start))) != bytes) {
-      damaged("its checksum does not match");
-    }
-
-    Record record{.id = parse_id(string(root, "id")).value_or(0),
-                  .time = string(root, "time"),
-                  .folders = strings(root, "folders"),
-                  .mtime = mtime(root)};
-    for (const json::value& change : array(root, "changes")) {
-      record.changes.push_back({string(change, "path"), string(change, "description"), state(field(change, "before")),
-                                state(field(change, "after"))});
-      if (change.get_object().contains("owners")) record.changes.back().owners = strings(change, "owners");
-    }
-    if (const std::optional<std::string> flaw = flaw_in(record)) damaged(*flaw);
-    return record;
-  }
-
- private:
-  [[noreturn]] void damaged(std::string_view how) const { fail(errc::malformed, "{} is damaged: {}", name_, how); }
-  [[noreturn]] void bad_field(std::string_view key) const { damaged(fmt::format("\"{}\" is missing or wrong", key)); }
-
-  std::int64_t version(const json::value& root) const {
-    const std::int64_t* number = field(root, "version").if_int64();
-    if (number == nullptr || *number < 1) bad_field("version");
-    if (*number > format_version) {
-      fail(errc::malformed, "{} has format version {}, which only a later release of rpathfix can read", name_,
-           *number);
-    }
-    return *number;
-  }
-
-  const json::value& field(const json::value& object, std::string_view key) const {
-    const json::value* found = object.is_object() ? object.get_object().if_contains(key) : nullptr;
-    if (found == nullptr) bad_field(key);
-    return *found;
-  }
-
-  const json::array& array(const json::value& object, std::string_view key) const {
-    const json::value& found = field(object, key);
-    if (!found.is_array()) bad_field(key);
-    return found.get_array();
-  }
-
-  std::string string(const json::value& object, std::string_view key) const { return decoded(field(object, key), key); }
-
-  std::vector<std::string> strings(const json::value& object, std::string_view key) const {
-    std::vector<std::string> items;
-    for (const json::value& item : array(object, key)) items.push_back(decoded(item, key));
-    return items;
-  }
-
-  std::optional<std::int64_t> mtime(const json::value& object) const {
-    const json::value* found = object.get_object().if_contains("mtime");
-    if (found == nullptr) return std::nullopt;
-    if (!found->is_int64()) bad_field("mtime");
-    return found->get_int64();
-  }
-
-  std::string decoded(const json::value& value, std::string_view key) const {
-    if (!value.is_string()) bad_field(key);
-    const std::string_view encoded = value.get_string();
-    std::string bytes;
-    for (std::size_t i = 0; i < encoded.size(); ++i) {
-      if (encoded[i] != '%') {
-        bytes += encoded[i];
-        continue;
-      }
-      const std::optional<std::uint32_t> byte = text::to_number(encoded.substr(i + 1, 2), 16);
-      i += 2;
-      if (!byte || i >= encoded.size()) bad_field(key);
-      bytes += static_cast<char>(*byte);
-    }
-    return bytes;
-  }
-
-  FileState state(const json::value& object) const {
-    const std::string kind = string(object, "kind");
-    if (kind == "absent") return {};
-    if (kind == "link") return {.kind = Kind::link, .target = string(object, "target"), .mtime = mtime(object)};
-    if (kind != "file") bad_field("kind");
-    const std::optional<std::uint32_t> mode = text::to_number(string(object, "mode"), 8);
-    if (!mode) bad_field("mode");
-    return {.kind = Kind::file, .sha256 = string(object, "sha256"), .mode = *mode, .mtime = mtime(object)};
-  }
-
-  std::string_view name_;
-};
 
 }  // namespace
 
 std::optional<RepairId> parse_id(std::string_view text) {
   const std::optional<std::uint32_t> number = text::to_number(text);
   return number && *number <= last_id && !text.starts_with('0') ? number : std::nullopt;
+}
+
+std::string in_iso_8601(std::time_t time) {
+  std::tm parts{};
+  ::gmtime_r(&time, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
 }
 
 std::optional<std::string> flaw_in(const Record& record) {
@@ -219,6 +112,22 @@ std::string to_json(const Record& record) {
                                    json::serialize(encoded_list(record.folders)), text::join(lines, ",\n")));
 }
 
-Record parse_record(std::string_view json, std::string_view name) { return RecordParser(name).parse(json); }
+Record parse_record(std::string_view json, std::string_view name) {
+  const JsonFields fields(json, name, format_version);
+  if (fields.version() > 1) fields.require_checksum();
+  const JsonFields::Value& root = fields.root();
+  Record record{.id = parse_id(fields.string(root, "id")).value_or(0),
+                .time = fields.string(root, "time"),
+                .folders = fields.strings(root, "folders"),
+                .mtime = fields.number(root, "mtime")};
+  for (const JsonFields::Value& change : fields.array(root, "changes")) {
+    record.changes.push_back({fields.string(change, "path"), fields.string(change, "description"),
+                              state_in(fields, fields.field(change, "before")),
+                              state_in(fields, fields.field(change, "after"))});
+    if (change.get_object().contains("owners")) record.changes.back().owners = fields.strings(change, "owners");
+  }
+  if (const std::optional<std::string> flaw = flaw_in(record)) fields.damaged(*flaw);
+  return record;
+}
 
 }  // namespace rpathfix::journal

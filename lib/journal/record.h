@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ inline constexpr RepairId last_id = 999'999'999;
 
 /// Accepts only what std::to_string() writes, so that a repair has one name.
 std::optional<RepairId> parse_id(std::string_view text);
+
+/// "2026-03-01T10:00:00Z".
+std::string in_iso_8601(std::time_t time);
 
 /// All that is needed to undo one repair, apart from its backups. Paths are relative to the prefix.
 struct Record {

@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/fail.h"
 #include "base/lists.h"
+#include "journal/client_entry.h"
 
 namespace rpathfix::journal {
 namespace {
@@ -135,7 +136,10 @@ std::string undo_command(const Workspace& workspace, const std::vector<std::stri
 
 void refuse_if_interrupted(const Workspace& workspace) {
   const Prefix& prefix = workspace.prefix();
-  if (!prefix.has(workspace.layout().pending())) return;
+  // A post-link hook may run inside the transaction that an entry is for.
+  const bool has_lost_client =
+      prefix.has(workspace.layout().client()) && !has_running_entry(workspace.sysroot(), prefix);
+  if (!prefix.has(workspace.layout().pending()) && !has_lost_client) return;
   fail(errc::half_applied, "a repair of {} was interrupted; run {} first", prefix.path(), undo_command(workspace));
 }
 

@@ -58,8 +58,11 @@ std::vector<Receipt> list(const fs::Disk& disk, const std::string& prefix);
 /// Files cannot tell whether its process died or is still at work: ask is_running(), or tell the user both.
 std::optional<Receipt> interrupted(const fs::Disk& disk, const std::string& prefix);
 
-/// Whether some rpathfix is inside apply_all() or undo() on this environment at this instant. It neither waits nor
-/// writes.
+/// Whether some rpathfix is inside apply_all() or undo() on this environment at this instant, or has a ClientEntry
+/// there. It neither waits nor writes.
 bool is_running(const Site& site);
+
+/// Whether that is for a ClientEntry. The client's hooks and plugins then check the environment as at any other time.
+bool is_client_running(const Site& site);
 
 }  // namespace rpathfix::journal

@@ -3,6 +3,7 @@
 #include "base/fail.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "journal/client_entry.h"
 #include "journal/env_lock.h"
 #include "journal/reversal.h"
 #include "journal/transaction.h"
@@ -25,12 +26,14 @@ struct Chosen {
 /// An interrupted repair that cannot be undone blocks every other, so the message must say how to get past it.
 template <typename Step>
 auto with_way_out(const Workspace& workspace, State state, const Step& step) {
+  const JournalLayout& layout = workspace.layout();
+  const std::string folder = workspace.prefix().has(layout.pending()) ? layout.pending() : layout.client();
   try {
     return step();
   } catch (const Error& error) {
     if (state != State::interrupted || error.code() == errc::changed) throw;
     fail(error.code().c_str(), "{}. To give up on this repair and leave the files as they are, move {} elsewhere",
-         error.what(), workspace.prefix().at(workspace.layout().pending()));
+         error.what(), workspace.prefix().at(folder));
   }
 }
 
@@ -128,6 +131,10 @@ Receipt undo(const Site& site, const std::string& id, const UndoOptions& options
   if (!prefix.has(workspace.layout().root())) nothing_to_undo(prefix, id);
 
   const EnvLock lock(site, workspace);
+  if (const JournalLayout& layout = workspace.layout(); prefix.has(layout.client()) && !prefix.has(layout.pending())) {
+    const ClientRecord record = with_way_out(workspace, State::interrupted, [&] { return layout.read_client(); });
+    if (id.empty() || parse_id(id) == record.id) return end_client_entry(workspace, record);
+  }
   const Chosen chosen = choose(workspace, id);
   Receipt receipt = receipt_for(prefix, chosen.record, State::undone);
   if (chosen.state == State::undone) return receipt;

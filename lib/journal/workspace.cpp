@@ -11,6 +11,15 @@
 
 namespace rpathfix::journal {
 
+void remove_tree(fs::Writer& writer, const Prefix& prefix, const std::string& top) {
+  if (!prefix.has(top)) return;
+  std::vector<std::string> paths = {top};
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    for (const std::string& name : prefix.names(paths[i])) paths.push_back(path::join(paths[i], name));
+  }
+  for (; !paths.empty(); paths.pop_back()) writer.remove(prefix.at(paths.back()));
+}
+
 Workspace::Workspace(const Site& site)
     : sysroot_(site.sysroot),
       disk_(fs::disk_view(site.sysroot)),
@@ -54,15 +63,6 @@ void Workspace::remove_if_empty(const std::string& folder) {
   }
 }
 
-void Workspace::remove_tree(const std::string& top) {
-  if (!prefix_.has(top)) return;
-  std::vector<std::string> paths = {top};
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    for (const std::string& name : prefix_.names(paths[i])) paths.push_back(path::join(paths[i], name));
-  }
-  for (; !paths.empty(); paths.pop_back()) writer_.remove(prefix_.at(paths.back()));
-}
-
 void Workspace::begin(const Record& record) {
   const SourcePtr json = memory_source(to_json(record));
   if (json->size() > limits::record_bytes) {
@@ -100,8 +100,9 @@ void Workspace::finish(RepairId id, Receipt::State state) {
   });
 }
 
-void Workspace::discard() {
-  rename(layout_.pending(), layout_.draft());
+void Workspace::discard(const std::string& folder) {
+  remove_tree(layout_.draft());
+  rename(folder, layout_.draft());
   attempt([&] { sync(layout_.root()); });
 }
 

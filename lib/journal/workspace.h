@@ -23,6 +23,9 @@ bool attempt(const Step& step) {
   }
 }
 
+/// Removes a path below `prefix`, with all that is in it. No link is followed.
+void remove_tree(fs::Writer& writer, const Prefix& prefix, const std::string& top);
+
 /// One environment, open for writing, and the moves of a repair between the journal's shelves. Hold a EnvLock while
 /// writing. Paths are relative to the prefix, and a failure throws `io`.
 class Workspace {
@@ -46,16 +49,16 @@ class Workspace {
   /// Removes a folder only if it is there and empty.
   void remove_if_empty(const std::string& folder);
   /// Removes something of the journal's own, with all that is in it.
-  void remove_tree(const std::string& top);
+  void remove_tree(const std::string& top) { journal::remove_tree(writer_, prefix_, top); }
 
   /// Makes a new repair the pending one, durably, with no backups yet.
   void begin(const Record& record);
   /// Makes an applied repair the pending one, durably.
   void reopen(RepairId id);
-  /// JournalLayout the pending repair. If this throws, it is still pending.
+  /// Shelves the pending repair. If this throws, it is still pending.
   void finish(RepairId id, Receipt::State state);
-  /// Forgets the pending repair. If this throws, it is still pending.
-  void discard();
+  /// Forgets the pending repair, or a client's entry. If this throws, it is still there.
+  void discard(const std::string& folder);
   /// Removes the draft, and the journal's empty folders. It never throws Error.
   void tidy();
 

@@ -11,6 +11,7 @@
 #include "env/locations.h"
 #include "env/reading.h"
 #include "env/record.h"
+#include "env/set_aside.h"
 #include "package/archive.h"
 #include "package/placeholder.h"
 
@@ -245,7 +246,7 @@ std::vector<Package> Cache::with_leaf(std::string_view leaf) const {
 std::vector<Package> Cache::named(std::string_view name) const {
   std::vector<Package> found;
   for (const std::string& folder : extracted()) {
-    if (!path::leaf(folder).starts_with(std::string(name) + "-")) continue;
+    if (!path::leaf(folder).starts_with(std::string(name) + "-") || env::is_set_aside(folder)) continue;
     std::optional<Package> package = package_extracted_in(environment_.disk(), folder);
     if (package && package->name == name) found.push_back(std::move(*package));
   }

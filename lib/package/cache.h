@@ -46,7 +46,7 @@ class Cache {
   /// its folder as its one cache folder. Only if none of those has the path are the archives read.
   std::vector<Package> with_leaf(std::string_view leaf) const;
 
-  /// The extracted packages of this name, each with its folder as its one cache folder.
+  /// The extracted packages of this name that a client would find, each with its folder as its one cache folder.
   std::vector<Package> named(std::string_view name) const;
 
   /// The same for one folder, wherever it lies.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/escape.h"
 #include "base/fail.h"
 #include "base/limits.h"
 #include "base/path.h"
@@ -9,6 +10,7 @@
 #include "base/unicode.h"
 #include "env/channel.h"
 #include "env/json.h"
+#include "env/reading.h"
 #include "env/record.h"
 #include "package/archive.h"
 
@@ -25,13 +27,25 @@ using env::Json;
 }
 
 /// conda ends each report of progress with a zero byte, and a client or its plugins may print lines of their own first.
-Json last_document(std::string_view text) {
+std::string_view last_document_in(std::string_view text) {
   if (text.starts_with("\uFEFF")) text.remove_prefix(3);
   text = text::trim(text.substr(text.rfind('\0') + 1));
   if (!text.starts_with('{')) text = text.substr(std::min(text.find("\n{"), text.size()));
-  if (text.empty()) refuse_text("it holds no JSON");
+  return text.substr(0, text.rfind('}') + 1);
+}
+
+Json last_document(std::string_view text) {
+  const std::string_view document = last_document_in(text);
+  if (text::trim(text).empty()) refuse_text("it is empty, as when the client fails");
+  if (document.empty() && !text::trim(text).starts_with('{')) {
+    constexpr std::size_t longest = 200;
+    const std::string_view lines = text::trim(text);
+    const std::string last_line = escape::for_terminal(lines.substr(lines.rfind('\n') + 1));
+    refuse_text(
+        fmt::format("it holds no JSON{}", last_line.size() > longest ? "" : ", and ends with \"" + last_line + '"'));
+  }
   try {
-    return Json::parse(text.substr(0, text.rfind('}') + 1));
+    return Json::parse(document);
   } catch (const Error& error) {
     refuse_text(error.what());
   }
@@ -77,17 +91,36 @@ std::vector<ClientPlan> plans_of_pixi(const Json& environments) {
   return plans;
 }
 
-void refuse_if_failed(const Json& document) {
-  const std::vector<std::string> problems = document["solver_problems"].strings();
+/// Only what is meant for people: conda's other fields hold the headers of its request, password and all.
+std::string complaint_in_document(const Json& document) {
+  std::vector<std::string> reasons = document["solver_problems"].strings();
+  if (!reasons.empty()) return text::join(reasons, "; ");
   const std::string exception = document["exception_name"].string();
-  if (problems.empty() && exception.empty() && !document["success"].is_false()) return;
-  std::string reason = problems.empty() ? document["message"].string() : text::join(problems, "; ");
-  std::ranges::replace(reason, '\n', ' ');
-  if (reason.empty()) reason = exception.empty() ? "it gave no reason" : exception;
-  fail(errc::malformed, "the client could make no plan: {}", env::hide_secrets(text::trim(reason)));
+  if (exception.empty() && document["success"].is_true()) return {};
+  for (const Json& entry : document["log_history"].items()) {
+    if (entry["level"].string() == "critical") reasons.push_back(entry["message"].string());
+  }
+  if (!reasons.empty()) return text::join(reasons, "\n");
+  if (exception.empty() && !document["success"].is_false()) return {};
+  for (const std::string& reason : {document["message"].string(), document["error"].string(), exception}) {
+    if (!reason.empty()) return reason;
+  }
+  return "it gave no reason";
+}
+
+void refuse_if_failed(const Json& document) {
+  const std::string reason = text::replace_all(complaint_in_document(document), "\n", " ");
+  if (!reason.empty())
+    fail(errc::malformed, "the client could make no plan: {}", text::join(env::words_of(reason), " "));
 }
 
 }  // namespace
+
+std::string complaint_in(std::string_view output) {
+  const std::string_view document = last_document_in(output);
+  if (!document.empty()) return complaint_in_document(Json::parse_or_null(document));
+  return text::contains(output, "{") ? "" : std::string(text::trim(output));
+}
 
 std::vector<ClientPlan> parse_client_plans(std::string_view text) {
   if (text.size() > limits::record_bytes)

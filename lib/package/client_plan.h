@@ -22,4 +22,7 @@ struct ClientPlan {
 /// when there is nothing to do. Throws `malformed` for any other text, and if the client failed.
 std::vector<ClientPlan> parse_client_plans(std::string_view text);
 
+/// Why a client failed, from what it printed on standard output with --json; or "".
+std::string complaint_in(std::string_view output);
+
 }  // namespace rpathfix::package

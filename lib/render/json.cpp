@@ -14,7 +14,7 @@ namespace {
 
 using Json = boost::json::value;
 
-Json json_text(const std::string& text) { return boost::json::string(escape::to_utf8(text)); }
+Json json_text(const std::string& text) { return boost::json::string(escape::for_json(text)); }
 
 template <typename Item>
 Json json_list(const std::vector<Item>& items, Json (*convert)(const Item&)) {
@@ -191,7 +191,12 @@ boost::json::object json_preview(const Preview& preview, boost::json::object sta
 }
 
 Json json_client_run(const ClientRun& run) {
-  return json_preview(run.preview, {{"command", json_words(run.command)}, {"applied", run.applied}});
+  boost::json::object fields =
+      json_preview(run.preview, {{"command", json_words(run.command)}, {"applied", run.applied}});
+  fields["started"] = run.outcome.has_value();
+  fields["made"] = json_list(run.outcome.value_or(ClientOutcome()).changes, json_package_change);
+  if (run.outcome) fields["way_back"] = json_list(run.outcome->way_back, json_words);
+  return fields;
 }
 
 Json json_change(const Change& change) {
@@ -224,6 +229,7 @@ Json json_repair(const Repair& repair) {
       {"state", json_text(repair.state())},
       {"changes", json_list(repair.changes(), json_change)},
       {"problem", json_text(repair.problem())},
+      {"way_back", json_list(repair.way_back(), json_words)},
   });
 }
 

@@ -21,12 +21,11 @@ std::string change_in_words(const PackageChange& change) {
   return fmt::format("{}, build {} -> {}{}", change.old_version(), change.old_build(), change.new_build(), channel);
 }
 
-std::string package_changes_text(const Preview& preview, const render::Style& style) {
-  std::string text = fmt::format("The plan changes {} in {}:\n\n", text::count(preview.changes().size(), "package"),
-                                 render::Style::plain(preview.prefix()));
+std::string package_changes_text(const std::vector<PackageChange>& changes, const render::Style& style) {
+  std::string text = "\n";
   std::size_t width = 0;
-  for (const PackageChange& change : preview.changes()) width = std::max(width, change.name().size());
-  for (const PackageChange& change : preview.changes()) {
+  for (const PackageChange& change : changes) width = std::max(width, change.name().size());
+  for (const PackageChange& change : changes) {
     text += fmt::format("  {}  {}\n", style.command(fmt::format("{:<{}}", change.name(), width)),
                         render::Style::plain(change_in_words(change)));
   }
@@ -44,7 +43,11 @@ std::string preview_verdict(const Preview& preview, const render::Style& style) 
 
 std::string to_text(const Preview& preview, const TextOptions& options) {
   const render::Style style(options.color);
-  std::string text = preview.changes().empty() ? "" : package_changes_text(preview, style);
+  std::string text =
+      preview.changes().empty()
+          ? ""
+          : fmt::format("The plan changes {} in {}:\n{}", text::count(preview.changes().size(), "package"),
+                        render::Style::plain(preview.prefix()), package_changes_text(preview.changes(), style));
   text += to_text(preview.findings(), options);
   for (const Finding& finding : preview.mended()) {
     text += fmt::format("It would mend {}[{}]: {}\n", finding.severity(), finding.rule(),
@@ -52,6 +55,16 @@ std::string to_text(const Preview& preview, const TextOptions& options) {
   }
   for (const std::string& note : preview.notes()) text += render::wrapped(note, "");
   return text + preview_verdict(preview, style);
+}
+
+std::string to_text(const ClientOutcome& outcome, const TextOptions& options) {
+  const render::Style style(options.color);
+  if (outcome.changes.empty()) return "The environment's records show the same packages as before.\n";
+  const std::string made = outcome.is_as_planned ? "The packages were changed as planned.\n"
+                                                 : style.warning("The packages are not as planned.") +
+                                                       " The environment's records show these changes:\n" +
+                                                       package_changes_text(outcome.changes, style);
+  return made + render::way_back_text(outcome.way_back, style);
 }
 
 }  // namespace rpathfix

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/path.h"
-#include "render/style.h"
+#include "render/text.h"
 #include "rpathfix/render.h"
 
 namespace rpathfix {
@@ -22,7 +22,7 @@ std::string repair_text(const Repair& repair, const Style& style) {
                                          change.description());
     text += fmt::format("  {}\n", change.skipped() ? style.warning(line) : Style::plain(line));
   }
-  return text;
+  return text + way_back_text(repair.way_back(), style);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "base/lists.h"
 #include "base/text.h"
+#include "render/private_channels.h"
 #include "render/text.h"
 #include "rpathfix/version.h"
 
@@ -47,14 +48,16 @@ std::string to_markdown(const Report& report, const TextOptions& options) {
   for (const Finding& finding : report.findings()) append(versions, finding.versions());
   sort_unique(versions);
   std::ranges::transform(versions, versions.begin(), render::Style::plain);
-  versions.insert(versions.begin(),
-                  {fmt::format("rpathfix {}", version()), fmt::format("macOS {} (as simulated)", report.macos())});
+  const std::string heading = fmt::format("rpathfix {}\nmacOS {} (as simulated)\n", version(), report.macos());
 
   const std::string home = render::Style::plain(report.home());
+  const auto published = [&](const std::string& text) {
+    return code_block(with_tilde(render::without_private_channels(text, versions), home));
+  };
   return fmt::format("### rpathfix: {}\n\n{}\n### Versions\n\n{}",
                      report.findings().empty() ? "no findings" : render::tally_of(report.findings()),
-                     code_block(with_tilde(to_text(report, {.verbose = options.verbose}), home)),
-                     code_block(with_tilde(text::join(versions, "\n"), home)));
+                     published(to_text(report, {.verbose = options.verbose})),
+                     published(heading + text::join(versions, "\n")));
 }
 
 }  // namespace rpathfix

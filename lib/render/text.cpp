@@ -34,6 +34,13 @@ std::string macos_in_words(const std::string& macos) {
   return "macOS " + macos + (first(macos) > first(newest_macos()) ? ", by the rules of macOS " + newest_macos() : "");
 }
 
+std::string way_back_text(const std::vector<std::vector<std::string>>& steps, const Style& style) {
+  std::string text = steps.empty() ? "" : "To go back:\n";
+  for (const std::vector<std::string>& step : steps)
+    text += fmt::format("    {}\n", style.command(shell_command(step)));
+  return text;
+}
+
 std::string tally_of(const std::vector<Finding>& findings) {
   std::vector<std::string> parts;
   const auto add = [&](std::ptrdiff_t number, std::string_view one, std::string_view many) {

@@ -21,6 +21,9 @@ inline constexpr std::string_view rpath_in_words =
     "An rpath is a folder that a file tells macOS to search for each library named @rpath/NAME. @loader_path is the "
     "folder of that file.";
 
+/// "To go back:" and the commands; "" if there are none.
+std::string way_back_text(const std::vector<std::vector<std::string>>& steps, const Style& style);
+
 /// "2 problems, 1 warning, 1 safe fix".
 std::string tally_of(const std::vector<Finding>& findings);
 

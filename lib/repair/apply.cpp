@@ -1,7 +1,7 @@
 // A proof relies on far more than the files that it changes: a link's new target, a record, the absence of a program
 // that needs the old library. Anything may have happened to those while the user read the plan. So under the locks the
 // plan is made again from the disk, and must come out the same. conda and pip ignore the locks, so every file that
-// this second plan read gets one more look just before the first rename.
+// this second plan relies on gets one more look just before the first rename.
 #include "repair/apply.h"
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "base/fail.h"
 #include "fs/disk_view.h"
 #include "fs/recording_view.h"
+#include "repair/reliance.h"
 
 namespace rpathfix::repair {
 namespace {
@@ -63,12 +64,13 @@ std::vector<journal::Receipt> apply(const Plan& plan, const journal::Site& site)
     batches.back().site.wait_for_client = !part.diagnosis.scope.files_alone;
   }
   const auto view = std::make_shared<fs::RecordingView>(fs::disk_view(site.sysroot));
+  Plan now;
   const auto plan_again = [&] {
-    const Plan now = planned_again(plan, view);
+    now = planned_again(plan, view);
     for (std::size_t i = 0; i < plan.parts.size(); ++i) confirm_same(plan.parts[i], now.parts[i]);
   };
   return journal::apply_all(batches,
-                            {.once_locked = plan_again, .before_replacing = [&] { view->confirm_unchanged(); }});
+                            {.once_locked = plan_again, .before_replacing = [&] { confirm_unchanged(*view, now); }});
 }
 
 journal::Receipt undo(const journal::Site& site, const std::string& id, bool skip_changed) {

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "env/reading.h"
 #include "env/venvs.h"
+#include "fs/tolerant_view.h"
 #include "scan/survey.h"
 
 namespace rpathfix::repair {
@@ -23,23 +24,11 @@ scan::Setup setup_for_others(scan::Setup setup) {
   return setup;
 }
 
-/// Where a process finds a file or link, or looks for one.
-std::set<std::string> folders_touched(const fs::Disk& disk, const scan::Root& root, const dyld::Trace& trace) {
-  std::set<std::string> folders = {std::string(path::parent(root.path))};
-  for (const dyld::Search& search : trace.searches) {
-    if (search.target) folders.emplace(path::parent(trace.images[*search.target].path));
-    for (const dyld::Attempt& attempt : search.attempts) {
-      const fs::Resolved& end = disk.resolve(attempt.path);
-      folders.emplace(path::parent(end.path));
-      for (const std::string& hop : end.links) folders.emplace(path::parent(hop));
-    }
-  }
-  return folders;
-}
-
 std::map<std::string, Dependant> uses_by(const scan::Machine& ours, const std::string& prefix) {
-  // A machine of its own, so that what is read of another environment is not kept.
-  const auto machine = std::make_shared<scan::Machine>(ours.disk().view(), setup_for_others(ours.setup()));
+  // A machine of its own, so that what is read of another environment is not kept. If that turns out to be a
+  // dependant, its roots are read again for the proof.
+  const auto machine =
+      std::make_shared<scan::Machine>(fs::tolerant_view(ours.disk().view()), setup_for_others(ours.setup()));
   const scan::ActivatedEnv env(machine, prefix);
   std::map<std::string, Dependant> uses;
   scan::survey(env, {}, [&](const scan::Root& root, const dyld::Trace& trace) {
@@ -56,6 +45,19 @@ std::map<std::string, Dependant> uses_by(const scan::Machine& ours, const std::s
 }
 
 }  // namespace
+
+std::set<std::string> folders_touched(const fs::Disk& disk, const scan::Root& root, const dyld::Trace& trace) {
+  std::set<std::string> folders = {std::string(path::parent(root.path))};
+  for (const dyld::Search& search : trace.searches) {
+    if (search.target) folders.emplace(path::parent(trace.images[*search.target].path));
+    for (const dyld::Attempt& attempt : search.attempts) {
+      const fs::Resolved& end = disk.resolve(attempt.path);
+      folders.emplace(path::parent(end.path));
+      for (const std::string& hop : end.links) folders.emplace(path::parent(hop));
+    }
+  }
+  return folders;
+}
 
 Dependants::Dependants(std::vector<std::string> run) : run_(std::move(run)) {}
 

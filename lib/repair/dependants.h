@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "dyld/trace.h"
 #include "scan/activated_env.h"
 #include "scan/root.h"
 
@@ -15,6 +17,9 @@ struct Dependant {
   dyld::Settings settings;  ///< With its own environment activated.
   std::vector<scan::Root> roots;
 };
+
+/// Where a process finds a file or link, or looks for one.
+std::set<std::string> folders_touched(const fs::Disk& disk, const scan::Root& root, const dyld::Trace& trace);
 
 /// Finds who else relies on an environment that is to be repaired. That takes a quick check of every environment on
 /// the machine, so each is looked at only when asked for, and once.

@@ -23,7 +23,7 @@ Machine::Machine(std::shared_ptr<const fs::FileView> view, Setup setup)
 std::shared_ptr<const Machine> Machine::with_view(std::shared_ptr<const fs::FileView> view, bool with_symbols) const {
   auto changed = std::make_shared<Machine>(std::move(view), setup_);
   changed->setup_.dyld.check_symbols |= with_symbols;
-  changed->store_ = store_;
+  changed->store_ = store_->is_for_overlays() ? store_ : std::make_shared<dyld::ImageStore>(store_);
   changed->found_environments_ = found_environments_;
   return changed;
 }

@@ -75,7 +75,7 @@ TEST(Escape, NothingActsOnATerminal) {
 }
 
 TEST(Escape, JsonGetsValidUtf8) {
-  EXPECT_EQ(escape::to_utf8("a\xED\xA0\x80"), "a\xEF\xBF\xBD\xEF\xBF\xBD\xEF\xBF\xBD");
+  EXPECT_EQ(escape::for_json("a\xED\xA0\x80"), "a\xEF\xBF\xBD\xEF\xBF\xBD\xEF\xBF\xBD");
 }
 
 TEST(Escape, AShellWordStaysOneWord) {

@@ -20,6 +20,9 @@ using Words = std::vector<std::string>;
 /// showed is in `out`.
 Ran run_on_terminal(const Words& words, const std::string& typed = {});
 
+/// The same, but it is sent a signal at the first question that `typed` leaves open, and then told yes.
+Ran run_on_terminal_until_asked(const Words& words, const std::string& typed, int signal);
+
 /// Runs the real command against a small Mac.
 class WithCommand : public testing::Test {
  protected:

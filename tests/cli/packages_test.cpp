@@ -1,4 +1,5 @@
-// `fix --packages` and `preview`, with a script for the client. tests/package/cures_test.py has the real ones.
+// `fix --packages` and `preview`, with a script for the client. client_faults_test.cpp and
+// tests/package/cures_test.py have the real ones.
 
 #include <filesystem>
 
@@ -32,8 +33,9 @@ class FixPackages : public WithCommand {
     mac.write("/plan.json", R"({"success": true, "actions": {)" + actions + "}}");
     mac.write("/bin/conda",
               fmt::format(R"(#!/bin/sh
-cd '{}' && echo "$*" >>calls
-case "$*" in *--dry-run*) cat plan.json ;; *--download-only*) ;; *) cp .{}/lib/libfoo.1.dylib .{}/lib ;; esac
+cd '{0}' && echo "$*" >>calls
+case "$*" in *--dry-run*) cat plan.json ;; *--download-only*) ;; *)
+  cp .{1}/lib/libfoo.1.dylib .{2}/lib && cp .{1}/info/index.json .{2}/conda-meta/libfoo-1.0-0.json ;; esac
 )",
                           mac.root(), cached, base),
               0755);
@@ -61,8 +63,9 @@ TEST_F(FixPackages, PreviewsThenRunsTheClientAndSaysHowToGoBack) {
   const Ran ran = run(here({"fix", "--packages", "--yes"}));
   EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
   EXPECT_THAT(ran.out, testing::ContainsRegex("To go back:\n +conda remove .* libfoo"));
-  EXPECT_THAT(mac.read("/calls"),
-              testing::MatchesRegex("install .*--dry-run --json\n.*--download-only.*\n.*libfoo=1.0=0 --yes\n"));
+  EXPECT_THAT(
+      mac.read("/calls"),
+      testing::MatchesRegex("install .*--dry-run --json\n.*--download-only.*\n.*--no-deps libfoo=1.0=0 --yes\n"));
   EXPECT_TRUE(is_installed());
 }
 

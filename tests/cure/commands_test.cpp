@@ -23,7 +23,7 @@ class CommandsTest : public CondaTest {
   std::vector<std::string> reinstall(const std::string& name, const std::string& prefix = base,
                                      ClientDamage damage = ClientDamage::none, bool is_cached = true) {
     const Environment& here = environment(prefix);
-    return lines_of(Commands(here, damage).reinstall({here.packages().find(name)}, is_cached));
+    return lines_of(Commands(here, variables, damage).reinstall({here.packages().find(name)}, is_cached));
   }
   static constexpr std::string_view by_micromamba = R"("build_string": "h0_0", "link": {"source": "/pkgs/a"})";
 };
@@ -37,7 +37,8 @@ TEST_F(CommandsTest, NameTheExactBuildAndQuoteThePrefix) {
 TEST_F(CommandsTest, ANameIsNeverAnOption) {
   record("--all");
   const Environment& here = environment();
-  EXPECT_THAT(lines_of(Commands(here).update(here.packages().all())), ElementsAre("conda update -p " + base + " all"));
+  EXPECT_THAT(lines_of(Commands(here, variables).update(here.packages().all())),
+              ElementsAre("conda update -p " + base + " all"));
 }
 
 TEST_F(CommandsTest, MicromambaDownloadsBeforeItForcesAReinstall) {
@@ -50,17 +51,16 @@ TEST_F(CommandsTest, MicromambaDownloadsBeforeItForcesAReinstall) {
 
 TEST_F(CommandsTest, MicromambaNeedsAPythonOnlyWhilePipIsInstalled) {
   record("a", by_micromamba, "/e");
-  EXPECT_THAT(Commands(environment("/e")).stand_in_for_python(), IsEmpty());
+  EXPECT_FALSE(Commands(environment("/e"), variables).needs_python());
   record("pip", by_micromamba, "/e");
-  EXPECT_THAT(lines_of(Commands(environment("/e")).stand_in_for_python()),
-              ElementsAre("ln -sf /usr/bin/false /e/bin/python"));
+  EXPECT_TRUE(Commands(environment("/e"), variables).needs_python());
 }
 
 TEST_F(CommandsTest, AClientIsToldTheSubdirThatASettingHides) {
-  EXPECT_THAT(lines_of(Commands(environment()).install({"a"}, {}, "osx-arm64")),
+  EXPECT_THAT(lines_of(Commands(environment(), variables).install({{"a"}, {}, "osx-arm64"})),
               ElementsAre(StartsWith("env CONDA_SUBDIR=osx-arm64 conda install")));
   record("b", by_micromamba, "/e");
-  EXPECT_THAT(lines_of(Commands(environment("/e")).install({"a"}, {}, "osx-64")),
+  EXPECT_THAT(lines_of(Commands(environment("/e"), variables).install({{"a"}, {}, "osx-64"})),
               ElementsAre(HasSubstr("--platform osx-64")));
 }
 
@@ -71,7 +71,8 @@ TEST_F(CommandsTest, PixiIsPointedAtItsWorkspace) {
   EXPECT_THAT(reinstall("a", prefix),
               ElementsAre("pixi reinstall --manifest-path /w/pyproject.toml --environment test a"));
   mac.write(prefix + "/conda-meta/pixi", R"({"manifest_path": "/moved/pixi.toml"})");
-  EXPECT_THAT(lines_of(Commands(environment(prefix)).install({"b"})), ElementsAre("pixi add --manifest-path /w b"));
+  EXPECT_THAT(lines_of(Commands(environment(prefix), variables).install({{"b"}})),
+              ElementsAre("pixi add --manifest-path /w b"));
 }
 
 TEST_F(CommandsTest, AWheelGoesBackToItsInstaller) {
@@ -85,8 +86,8 @@ TEST_F(CommandsTest, AWheelGoesBackToItsInstaller) {
 
 TEST_F(CommandsTest, AVenvTakesNoCondaPackages) {
   mac.write("/v/pyvenv.cfg", "home = /usr/bin\n");
-  EXPECT_THAT(Commands(environment("/v")).install({"libffi"}), IsEmpty());
-  EXPECT_THAT(lines_of(Commands(environment("/v")).recreate()), ElementsAre("python3 -m venv /v-new"));
+  EXPECT_THAT(Commands(environment("/v"), variables).install({{"libffi"}}), IsEmpty());
+  EXPECT_THAT(lines_of(Commands(environment("/v"), variables).recreate()), ElementsAre("python3 -m venv /v-new"));
 }
 
 TEST_F(CommandsTest, AdviceDoesNotDependOnABrokenClient) {
@@ -105,7 +106,7 @@ TEST_F(CommandsTest, AdviceDoesNotDependOnABrokenClient) {
 }
 
 TEST_F(CommandsTest, RecreatesBesideTheOldEnvironment) {
-  const Commands commands(environment(make_environment("/e")));
+  const Commands commands(environment(make_environment("/e")), variables);
   EXPECT_THAT(lines_of(commands.recreate("osx-arm64")),
               ElementsAre("conda env export -p /e --from-history --file e-new.yml",
                           "conda env create -p /e-new -f e-new.yml --platform osx-arm64"));

@@ -1,4 +1,7 @@
 #include "cure/upgraded_library.h"
+#include "fs/disk_view.h"
+#include "fs/overlay_view.h"
+#include "scan/survey.h"
 #include "support/run.h"
 
 namespace rpathfix::test {
@@ -27,10 +30,36 @@ TEST_F(CuresTest, WithoutItsFilesGoingBackIsOnlyRecorded) {
   EXPECT_EQ(cure.basis(), "recorded");
 }
 
-TEST_F(CuresTest, ADamagedCachedCopyIsRemovedFirst) {
+TEST_F(CuresTest, ADamagedCachedCopyIsSetAsideFirst) {
   upgrade();
   mac.write(cached + "/lib/libwdg.1.dylib", "cut off");
-  EXPECT_THAT(only("error[other-version]").cures().at(0).commands(), ElementsAre("rm -r " + cached, go_back));
+  const std::string aside = base_prefix + "/pkgs/.rpathfix-aside.1";
+  EXPECT_THAT(only("error[other-version]").cures().at(0).commands(),
+              ElementsAre("mkdir -p " + aside, "mv " + cached + " " + aside, go_back));
+  std::filesystem::rename(mac.at(cached), mac.at(mac.folder(aside) + "/libwdg-1.0-h0_0"));
+  EXPECT_THAT(only("error[other-version]").cures().at(0).commands(), ElementsAre(go_back));
+}
+
+TEST_F(CuresTest, AFileIsStillRestoredFromAPackageThatWasSetAside) {
+  std::filesystem::rename(mac.at(cached),
+                          mac.at(mac.folder(base_prefix + "/pkgs/.rpathfix-aside.1") + "/libwdg-1.0-h0_0"));
+  mac.remove(env.lib + "/libwdg.1.dylib");
+  EXPECT_EQ(only("error[missing-file]").fix(), "safe");
+}
+
+TEST_F(CuresTest, WhatWasReadOfAnOverlayGoesWithIt) {
+  const scan::Machine machine(fs::disk_view(fs::Sysroot(mac.root())), {.dyld = {.macos = Version::of(14)}});
+  const auto loads_with = [&](const std::string& symbol) {
+    auto overlay = std::make_shared<fs::OverlayView>(machine.disk().view());
+    SourcePtr content = memory_source(link_dylib({.id = "@rpath/libwdg.1.dylib", .exports = {symbol}}));
+    overlay->put_file(env.lib + "/libwdg.1.dylib", content, 0755);
+    const bool is_sound =
+        scan::survey(scan::ActivatedEnv(machine.with_view(std::move(overlay)), base_prefix), {}).faults.empty();
+    EXPECT_EQ(content.use_count(), 1);
+    return is_sound;
+  };
+  scan::survey(scan::ActivatedEnv(machine.with_setup(machine.setup()), base_prefix), {});
+  for (int round = 0; round < 4; ++round) EXPECT_TRUE(loads_with("_wdg") && !loads_with("_other"));
 }
 
 TEST_F(CuresTest, NoCureTakesALibraryFromWhatWorks) {

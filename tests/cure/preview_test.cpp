@@ -59,6 +59,10 @@ TEST_F(PreviewTest, RefusesWhatIsNoPlan) {
   EXPECT_THAT(refusal_of(plan_of("libwdg", "1.0", "2.0").substr(0, 60)), HasSubstr("malformed"));
   EXPECT_THAT(refusal_of(R"({"success": false, "solver_problems": ["nothing provides x"]})"),
               HasSubstr("nothing provides x"));
+  EXPECT_THAT(
+      refusal_of(R"({"log_history": [{"level": "critical", "message": "No route\n  to https://a:b@x.example"}]})"),
+      HasSubstr("the client could make no plan: No route to https://***@x.example"));
+  EXPECT_THAT(refusal_of("Solving\nSegmentation fault\n"), HasSubstr("Segmentation fault"));
   EXPECT_THAT(preview(R"({"success": true, "message": "All requested packages already installed."})").changes(),
               IsEmpty());
 }

@@ -145,9 +145,10 @@ TEST(ChannelTest, EachClientsSpellingGivesOneName) {
        {"conda-forge", "conda-forge/osx-arm64", "https://example.org/conda-forge/osx-arm64",
         "https://example.org/conda-forge/", "https://me:pw@example.org/mirror/conda-forge/noarch"}) {
     EXPECT_EQ(Channel::parse(written).name, "conda-forge") << written;
-    EXPECT_EQ(Channel::parse(written).argument, "conda-forge") << written;
   }
-  EXPECT_THAT(Channel::parse("https://example.org/pkgs/main/osx-64"),
+  EXPECT_EQ(Channel::parse("https://any.anaconda.org/conda-forge/noarch").argument, "conda-forge");
+  EXPECT_EQ(Channel::parse("https://me:pw@example.org/conda-forge/noarch").argument, "https://example.org/conda-forge");
+  EXPECT_THAT(Channel::parse("https://any.anaconda.com/pkgs/main/osx-64"),
               testing::FieldsAre("pkgs/main", "defaults", "osx-64"));
   EXPECT_THAT(Channel::parse("file:///Users/t/local/noarch"),
               testing::FieldsAre("local", "file:///Users/t/local", "noarch"));
@@ -156,7 +157,7 @@ TEST(ChannelTest, EachClientsSpellingGivesOneName) {
 
 TEST(ChannelTest, APrivateChannelKeepsItsUrlWithoutSecrets) {
   EXPECT_THAT(Channel::parse("https://me:pw@example.org/t/SECRET/team/osx-64?key=SECRET"),
-              testing::FieldsAre("team", "https://example.org/team", "osx-64"));
+              testing::FieldsAre("https://example.org/team", "https://example.org/team", "osx-64"));
 }
 
 }  // namespace

@@ -90,6 +90,39 @@ TEST_F(OtherWriter, ThePlanOutlivesWhatDoesNotConcernIt) {
   EXPECT_THAT(labels(), IsEmpty());
 }
 
+TEST_F(OtherWriter, AnInstallInAnUnrelatedEnvironmentIsNoChange) {
+  const Env other(mac, base_prefix + "/envs/other");
+  int round = 0;
+  // Between any two steps, its programs go or come, and the list of environments is written again.
+  const auto install = [&] {
+    const Env again(mac, other.prefix);
+    for (int i = 0; i < 70; ++i) {
+      const std::string program = fmt::format("{}/bin/p{}", other.prefix, i);
+      (i + round) % 3 == 0 ? mac.remove(program) : void(mac.write(program, mac.read(other.python), 0755));
+    }
+    ++round;
+  };
+  options.progress = [&](const Progress&) {
+    install();
+    return true;
+  };
+  const Plan planned = plan();
+  WatchedWriter writer(mac, [&](const WriteStep& step) {
+    if (step.verb == "link") install();
+  });
+  repair::apply(detail::Access::data(planned).plan, {.sysroot = fs::Sysroot(mac.root()), .writer = &writer});
+  EXPECT_TRUE(loads(module));
+}
+
+TEST_F(OtherWriter, ALibraryThatIsLoadedFromAnotherEnvironmentStillCounts) {
+  const Env other(mac, base_prefix + "/envs/other");
+  env.program("borrower", {.needs = {{other.dylib("libfar.dylib")}}});
+  const Inspector inspector(options);
+  const Report report = inspector.check();
+  other.dylib("libfar.dylib", {.exports = {"_newer"}});
+  EXPECT_THAT([&] { inspector.plan(report); }, fails_with("changed", "libfar.dylib"));
+}
+
 TEST_F(OtherWriter, LogsThatGrowInTheEnvironmentAreNoChange) {
   const Paths logs = {mac.write(base_prefix + "/var/open.log", "a"),
                       mac.write(base_prefix + "/var/closed.log", "a", 0200)};

@@ -8,6 +8,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "support/run.h"
+#include "support/scratch.h"
+
 namespace rpathfix::test {
 namespace {
 
@@ -30,6 +33,12 @@ void write_member(archive* writer, const Member& member) {
 
 }  // namespace
 
+std::string sha256_of_bytes(const std::string& bytes) {
+  const Scratch folder;
+  constexpr std::size_t digits = 64;
+  return output_of({"cmake", "-E", "sha256sum", folder.at(folder.write("/file", bytes))}).substr(0, digits);
+}
+
 std::string packed(const MemberList& members, Packing packing) {
   std::string bytes;
   const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
@@ -51,14 +60,17 @@ MemberList info_for(const MemberList& files, const About& about) {
     const bool has_placeholder =
         !about.placeholder.empty() && file.content.find(about.placeholder) != std::string::npos;
     entries.push_back(fmt::format(
-        R"({{"_path": "{}", "path_type": "{}"{}}})", file.name,
+        R"({{"_path": "{}", "path_type": "{}"{}{}}})", file.name,
         file.type == Member::Type::link ? "softlink" : "hardlink",
+        about.has_hashes ? fmt::format(R"(, "sha256": "{}", "size_in_bytes": {})", sha256_of_bytes(file.content),
+                                       file.content.size())
+                         : "",
         has_placeholder ? fmt::format(R"(, "file_mode": "binary", "prefix_placeholder": "{}")", about.placeholder)
                         : ""));
   }
   return {{"info/index.json",
-           fmt::format(R"({{"name": "{}", "version": "1.0", "build": "0", "subdir": "{}", "depends": {}}})", about.name,
-                       about.subdir, about.depends)},
+           fmt::format(R"({{"name": "{}", "version": "{}", "build": "0", "subdir": "{}", "depends": {}}})", about.name,
+                       about.version, about.subdir, about.depends)},
           {"info/paths.json", fmt::format(R"({{"paths": [{}], "paths_version": 1}})", fmt::join(entries, ", "))}};
 }
 

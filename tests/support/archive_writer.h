@@ -20,9 +20,13 @@ struct About {
   std::vector<std::string> depends = {};
   std::string subdir = "osx-arm64";
   std::string placeholder = {};  ///< Recorded for each file that holds it.
+  std::string version = "1.0";
+  bool has_hashes = false;  ///< And sizes, which a real client wants.
 };
 
 enum class Packing : std::uint8_t { tar, tar_bz2, tar_zst, zip_stored, zip_deflated };
+
+std::string sha256_of_bytes(const std::string& bytes);
 
 std::string packed(const MemberList& members, Packing packing);
 

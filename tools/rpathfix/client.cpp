@@ -1,25 +1,15 @@
 #include "client.h"
 
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
+#include <unistd.h>
+
+#include <algorithm>
 #include <filesystem>
-#include <memory>
+#include <regex>
 #include <sstream>
 #include <system_error>
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include "console.h"
-#include "rpathfix/error.h"
-
-// macOS has no header that declares it.
-extern "C" char**
-    environ;  // NOLINT(readability-redundant-declaration,cppcoreguidelines-avoid-non-const-global-variables)
+#include "process.h"
+#include "rpathfix/rpathfix.h"
 
 namespace rpathfix::cli {
 namespace {
@@ -42,45 +32,29 @@ std::string find_client(const std::string& name, const std::filesystem::path& pr
   throw Error("not-found", name + " is not on PATH");
 }
 
-[[noreturn]] void fail_to_start(const std::string& program, int error) {
-  throw Error("io", fmt::format("cannot start {}: {}", program, std::generic_category().message(error)));
-}
-
-pid_t start_client(std::vector<std::string> words, int output) {
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-
-  // The client must not inherit the signals that we hold back or ignore, or Ctrl-C would not make it roll back.
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&signals, signal);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  pid_t child = 0;
-  const int error = ::posix_spawn(&child, argv.front(), &files, &attributes, argv.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) fail_to_start(words.front(), error);
-  return child;
-}
-
-bool exits_with_zero(pid_t child) {
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) return false;
+/// The lines as a terminal would leave them, without colours, earlier states of a progress bar, or secrets.
+std::vector<std::string> shown_lines(const std::string& printed) {
+  static const std::regex control("\x1b\\[[0-9;?]{0,20}[A-Za-z]|.\x08");
+  std::vector<std::string> lines;
+  std::istringstream stream(printed);
+  for (std::string line; std::getline(stream, line);) {
+    line.erase(line.find_last_not_of("\r ") + 1);
+    lines.push_back(printable(std::regex_replace(line.substr(line.rfind('\r') + 1), control, "")));
   }
-  return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  return lines;
+}
+
+/// A traceback has its cause at the end, and a message at the start.
+std::string quotation_of(const std::string& printed) {
+  constexpr std::ptrdiff_t at_each_end = 6;
+  std::vector<std::string> lines = shown_lines(printed);
+  std::erase(lines, "");
+  if (std::ssize(lines) > (2 * at_each_end) + 1) {
+    lines.insert(lines.erase(lines.begin() + at_each_end, lines.end() - at_each_end), "...");
+  }
+  std::string quotation;
+  for (const std::string& line : lines) quotation += "    " + line + "\n";
+  return quotation;
 }
 
 }  // namespace
@@ -95,18 +69,32 @@ std::vector<std::string> Client::with(const std::vector<std::string>& options) c
   return words;
 }
 
-ClientResult Client::ask(const std::vector<std::string>& options) const {
-  const auto close = [](std::FILE* opened) { std::fclose(opened); };
-  const std::unique_ptr<std::FILE, decltype(close)> output(std::tmpfile(), close);
-  if (!output) fail_to_start(command_.front(), errno);
-  const int stream = ::fileno(output.get());
-  const bool succeeded = exits_with_zero(start_client(with(options), stream));
-  ::lseek(stream, 0, SEEK_SET);
-  return {succeeded, read_all(stream, "what the client printed")};
+ClientResult Client::ask(const std::vector<std::string>& options, int lock) const {
+  Capture output;
+  Capture errors;
+  ClientResult result{
+      run_to_end({with(options), output.descriptor(), errors.descriptor(), lock, std::chrono::seconds(2)}),
+      output.take()};
+  if (!result.failure.empty()) result.complaint = quotation_of(errors.take() + "\n" + client_complaint(result.output));
+  return result;
 }
 
-bool Client::run(const std::vector<std::string>& options) const {
-  return exits_with_zero(start_client(with(options), STDERR_FILENO));
+ClientResult Client::run(int lock, Console& console) const {
+  Capture output;
+  std::string unshown;
+  // Whole lines only, or half a secret could pass.
+  const auto show = [&] {
+    unshown += output.take();
+    const std::size_t end = unshown.rfind('\n') + 1;
+    for (const std::string& line : shown_lines(unshown.substr(0, end))) console.tell(line + "\n");
+    unshown.erase(0, end);
+  };
+  constexpr std::chrono::seconds time_to_roll_back(60);
+  ClientResult result{
+      run_to_end({with({"--yes"}), output.descriptor(), output.descriptor(), lock, time_to_roll_back, show})};
+  if (!unshown.empty()) unshown += "\n";
+  show();
+  return result;
 }
 
 }  // namespace rpathfix::cli

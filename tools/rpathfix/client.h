@@ -3,26 +3,30 @@
 #include <string>
 #include <vector>
 
+#include "console.h"
+
 namespace rpathfix::cli {
 
-/// What a client printed on standard output, and whether it exited with 0.
+/// How one run of a client ended.
 struct ClientResult {
-  bool succeeded = false;
-  std::string output;
+  std::string failure;    ///< Such as "exited with status 1"; "" if it exited with 0.
+  std::string output;     ///< Of ask(): what it printed on standard output.
+  std::string complaint;  ///< Of ask(), after a failure: why, in its own words.
 };
 
-/// The conda, mamba or micromamba of one environment. It is run with no shell and no standard input, and what it
-/// prints on standard error goes to ours.
+/// One command of conda, mamba or micromamba. It is run with no shell and no standard input, and is stopped when an
+/// Interruptible catches a signal.
 class Client {
  public:
-  /// `command` is a step of a cure. Throws "not-found" if its program is not installed.
+  /// Throws "not-found" if the command's program is not installed.
   Client(std::vector<std::string> command, const std::string& prefix);
 
-  /// Runs the command with these options added, and keeps what it prints. Throws "io" if it cannot be started.
-  ClientResult ask(const std::vector<std::string>& options) const;
+  /// Runs the command with these options added, and keeps what it prints. They must not let it change the environment.
+  /// It inherits `lock`, unless that is -1. Throws "io" if it cannot be started.
+  ClientResult ask(const std::vector<std::string>& options, int lock) const;
 
-  /// The same, but all that it prints goes to our standard error.
-  bool run(const std::vector<std::string>& options) const;
+  /// Lets it change the environment. What it prints goes to standard error, without its secrets.
+  ClientResult run(int lock, Console& console) const;
 
  private:
   std::vector<std::string> with(const std::vector<std::string>& options) const;

@@ -100,13 +100,13 @@ class Runner {
     require_way_to_ask();
     try {
       fix_packages(arguments_, options_, style_, console_, runs_);
-      const bool is_foregone = !std::ranges::all_of(runs_, &ClientRun::applied);
+      const bool is_foregone = std::ranges::any_of(runs_, [](const ClientRun& run) { return !run.outcome; });
       if (is_foregone && !arguments_.json()) console_.print("\nWithout that change of packages:\n\n");
       return fix_files();
     } catch (const Error& error) {
       // Exit status 2 would say that nothing was changed.
-      if (!has_changed_packages() || error.code() == "half-applied") throw;
-      console_.tell(fmt::format("rpathfix: packages were changed, but then {}\n", printable(error.what())));
+      if (!has_started_client(runs_) || error.code() == "half-applied") throw;
+      console_.tell(fmt::format("rpathfix: the client has run, but then {}\n", printable(error.what())));
       if (arguments_.json() && !console_.has_printed()) print_after_change(to_json(error));
       return Status::broken;
     }
@@ -199,7 +199,7 @@ class Runner {
     const Plan plan = inspector.plan(report, {.unsafe = arguments_.unsafe});
 
     // A plan with no changes would say that nothing was changed.
-    const bool is_last_word = has_changed_packages() && plan.changes().empty();
+    const bool is_last_word = has_started_client(runs_) && plan.changes().empty();
     const bool saw_nothing = report.checked() == 0 && report.findings().empty();
     if (!arguments_.json()) {
       console_.print(is_last_word ? what_remains(plan) : saw_nothing ? to_text(report, style_) : to_text(plan, style_));
@@ -211,12 +211,10 @@ class Runner {
     // Even with nothing to repair, so that a script learns of its mistake before the day that it matters.
     require_way_to_ask();
     if (!plan.changes().empty() && !arguments_.json()) {
-      console_.print(has_changed_packages() ? "Nothing more was changed.\n" : "Nothing was changed.\n");
+      console_.print(has_started_client(runs_) ? "Nothing more was changed.\n" : "Nothing was changed.\n");
     }
     return status_of(plan.changes().empty() ? plan.remaining() : report.findings());
   }
-
-  bool has_changed_packages() const { return std::ranges::any_of(runs_, &ClientRun::applied); }
 
   std::string what_remains(const Plan& plan) const {
     return to_text(plan.remaining(), style_) +

@@ -1,6 +1,7 @@
 #include "console.h"
 
 #include <poll.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,12 +12,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <system_error>
 
 #include <fmt/format.h>
 
 #include "rpathfix/error.h"
 #include "rpathfix/render.h"
+#include "signals.h"
 
 namespace rpathfix::cli {
 namespace {
@@ -53,6 +56,42 @@ int write_all(int stream, std::string_view text) {
   return 0;
 }
 
+/// Nothing at the end of the input, and once the command is interrupted.
+std::optional<char> next_letter() {
+  while (!Interruptible::is_interrupted()) {
+    // On macOS, poll() does not work for every terminal.
+    fd_set input;
+    FD_ZERO(&input);
+    FD_SET(STDIN_FILENO, &input);
+    timeval while_to_wait{.tv_sec = 0, .tv_usec = 50'000};
+    const int ready = ::select(STDIN_FILENO + 1, &input, nullptr, nullptr, &while_to_wait);
+    if (ready == 0 || (ready < 0 && errno == EINTR)) continue;
+    char letter = 0;
+    return ::read(STDIN_FILENO, &letter, 1) == 1 ? std::optional(letter) : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+std::string read_all(int stream, const std::string& name) {
+  constexpr std::size_t most = paste_mebibytes << 20;
+  std::string text;
+  if (struct stat about{}; ::fstat(stream, &about) == 0 && S_ISREG(about.st_mode)) {
+    text.reserve(std::min(static_cast<std::size_t>(about.st_size), most));
+  }
+  std::array<char, 65536> chunk{};
+  for (ssize_t size = 0; (size = ::read(stream, chunk.data(), chunk.size())) != 0;) {
+    if (size < 0) {
+      if (!becomes_ready(stream, POLLIN)) fail_with_errno("read " + name, errno);
+    } else if (text.size() + static_cast<std::size_t>(size) > most) {
+      throw Error("limit", fmt::format("{} is over the limit of {} MiB; pass only the part that matters", name,
+                                       paste_mebibytes));
+    } else {
+      text.append(chunk.data(), static_cast<std::size_t>(size));
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 Console::Console()
@@ -79,12 +118,13 @@ void Console::tell(std::string_view text) {
 bool Console::confirm(std::string_view question) {
   tell(fmt::format("{} [y/N] ", question));
   std::string answer;
-  int letter = 0;
-  while ((letter = std::getchar()) != EOF && letter != '\n') {
-    if (std::isspace(letter) == 0) answer += static_cast<char>(std::tolower(letter));
+  std::optional<char> letter;
+  while ((letter = next_letter()) && *letter != '\n') {
+    const auto byte = static_cast<unsigned char>(*letter);
+    if (std::isspace(byte) == 0) answer += static_cast<char>(std::tolower(byte));
   }
-  if (letter == EOF) tell("\n");
-  return answer == "y" || answer == "yes";
+  if (!letter) tell("\n");
+  return !Interruptible::is_interrupted() && (answer == "y" || answer == "yes");
 }
 
 void Console::show(const Progress& progress) {
@@ -103,26 +143,6 @@ void Console::erase_progress() {
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets variables
   return value == nullptr ? "" : value;
-}
-
-std::string read_all(int stream, const std::string& name) {
-  constexpr std::size_t most = paste_mebibytes << 20;
-  std::string text;
-  if (struct stat about{}; ::fstat(stream, &about) == 0 && S_ISREG(about.st_mode)) {
-    text.reserve(std::min(static_cast<std::size_t>(about.st_size), most));
-  }
-  std::array<char, 65536> chunk{};
-  for (ssize_t size = 0; (size = ::read(stream, chunk.data(), chunk.size())) != 0;) {
-    if (size < 0) {
-      if (!becomes_ready(stream, POLLIN)) fail_with_errno("read " + name, errno);
-    } else if (text.size() + static_cast<std::size_t>(size) > most) {
-      throw Error("limit", fmt::format("{} is over the limit of {} MiB; pass only the part that matters", name,
-                                       paste_mebibytes));
-    } else {
-      text.append(chunk.data(), static_cast<std::size_t>(size));
-    }
-  }
-  return text;
 }
 
 std::string read_paste(const std::string& file) {

@@ -49,9 +49,6 @@ class Console {
 /// One of this process's, or "".
 std::string_view variable(const char* name);
 
-/// All that an open file descriptor gives. Throws "io" or "limit", with `name` in the message.
-std::string read_all(int stream, const std::string& name);
-
 /// The text of a file on this machine, or of standard input for "-". Throws "not-found", "io" or "limit".
 std::string read_paste(const std::string& file);
 

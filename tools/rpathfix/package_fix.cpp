@@ -1,7 +1,7 @@
 #include "package_fix.h"
 
 #include <algorithm>
-#include <filesystem>
+#include <array>
 #include <optional>
 #include <set>
 
@@ -16,46 +16,6 @@ namespace rpathfix::cli {
 namespace {
 
 using Step = std::vector<std::string>;
-
-/// Carries out the steps that a cure has before its transaction: `rm -r` of a damaged package in a cache, and `ln -sf`
-/// of a stand-in for python. Unless the transaction has replaced the stand-in, the old link is put back.
-class Preparation {
- public:
-  Preparation() = default;
-  Preparation(const Preparation&) = delete;
-  Preparation& operator=(const Preparation&) = delete;
-
-  ~Preparation() {
-    std::error_code ignored;
-    if (link_.empty() || std::filesystem::read_symlink(link_, ignored) != stand_in_) return;
-    std::filesystem::remove(link_, ignored);
-    if (!old_target_.empty()) std::filesystem::create_symlink(old_target_, link_, ignored);
-  }
-
-  /// Throws "io".
-  void carry_out(const Step& step) try {
-    const std::filesystem::path path = step.back();
-    if (step.front() == "rm") {
-      std::filesystem::remove_all(path);
-      return;
-    }
-    // This refuses a file that is no link, which could not be put back.
-    if (exists(symlink_status(path))) old_target_ = read_symlink(path);
-    held_.emplace();
-    link_ = path;
-    stand_in_ = step[step.size() - 2];
-    std::filesystem::remove(link_);
-    std::filesystem::create_symlink(stand_in_, link_);
-  } catch (const std::filesystem::filesystem_error& error) {
-    throw Error("io", fmt::format("{} failed: {}", shell_command(step), error.code().message()));
-  }
-
- private:
-  std::optional<Uninterrupted> held_;
-  std::filesystem::path link_;
-  std::filesystem::path stand_in_;
-  std::filesystem::path old_target_;
-};
 
 /// Why a plan is not to be carried out for a finding, as a clause; "" if it may be.
 std::string objection_to(const Preview& preview, const Finding& finding) {
@@ -99,50 +59,79 @@ class PackageFix {
         continue;
       for (const Cure& cure : finding.cures()) {
         if (!cure.is_transaction() || !tried_.insert(cure.steps().back()).second) continue;
-        try {
-          attempt(cure, finding);
-        } catch (const Error& error) {
-          say(fmt::format("That is of no use, since {}.\n\n", printable(error.what())));
-        }
+        attempt(cure, finding);
         return true;
       }
     }
     return false;
   }
 
-  /// Throws Error with the reason why the cure is of no use.
+  /// However it ends, what was moved is put back, and what the client did is told.
   void attempt(const Cure& cure, const Finding& finding) {
     const Step& command = cure.steps().back();
     say(fmt::format("For error[{}]: {}\nAsking {} how it would {}:\n    {}\n", finding.rule(),
                     printable(finding.message()), command.front(), printable(cure.purpose()),
                     printable(shell_command(command))));
-    const Client client(command, finding.prefix());
-    Preparation preparation;
-    if (!prepare(cure, finding, preparation)) return;
+    const Interruptible interruptible;
+    ClientGuard guard(finding, cure, options_);
+    const std::size_t position = runs_.size();
+    std::optional<Error> stop;
+    try {
+      try_out(guard, command, finding);
+    } catch (const Error& error) {
+      stop = error;
+    }
+    const ClientOutcome outcome = guard.end();
+    if (runs_.size() > position && runs_.back().outcome) conclude(runs_.back(), outcome);
+    if (Interruptible::is_interrupted()) {
+      console_.tell(has_started_client(runs_) ? "rpathfix: interrupted\n"
+                                              : "rpathfix: interrupted; nothing was changed\n");
+    } else if (stop) {
+      // These stand in the way of every cure.
+      if (std::ranges::count(std::array{"changed", "frozen", "half-applied", "locked"}, stop->code()) > 0) throw *stop;
+      say(fmt::format("That is of no use, since {}.\n\n", printable(stop->what())));
+    }
+  }
 
-    const ClientResult plan = client.ask({"--dry-run", "--json"});
+  /// Throws Error with the reason why the cure is of no use.
+  void try_out(ClientGuard& guard, const Step& command, const Finding& finding) {
+    const Client client(command, finding.prefix());
+    if (!prepare(guard, finding)) return;
+    const auto ask = [&](const Step& options, std::string_view failure) {
+      stop_if_interrupted();
+      ClientResult result = client.ask(options, guard.lock());
+      stop_if_interrupted();
+      if (result.failure.empty()) return std::move(result.output);
+      say(fmt::format("{} {}{}\n{}", command.front(), result.failure,
+                      result.complaint.empty() ? ", and gave no reason." : ":", result.complaint));
+      throw Error("io", std::string(failure));
+    };
+    const std::string plan = ask({"--dry-run", "--json"}, "the client could make no plan");
     // Even what another environment holds may be absent from the client's cache.
-    const bool is_downloaded = plan.succeeded && client.ask({"--download-only", "--json", "--yes"}).succeeded;
-    const Preview preview = preview_of(plan.output, finding);
-    if (!is_downloaded && !preview.changes().empty()) throw Error("io", "its download failed");
+    ask({"--download-only", "--json", "--yes"}, "its download failed");
+    const Preview preview = preview_of(plan, finding);
     if (const std::string objection = objection_to(preview, finding); !objection.empty())
       throw Error("refused", objection);
 
     say("\n" + to_text(preview, style_));
     runs_.push_back({command, preview});
-    if (agreed("Carry out this plan?", finding)) carry_out(client, runs_.back());
+    if (agreed("Carry out this plan?", finding)) carry_out(guard, runs_.back());
   }
 
-  /// False if the user does not agree. The client can make no true plan before these steps.
-  bool prepare(const Cure& cure, const Finding& finding, Preparation& preparation) {
-    std::vector<Step> steps(cure.steps().begin(), cure.steps().end() - 1);
-    std::erase_if(steps, [&](const Step& step) { return step.front() == cure.steps().back().front(); });
-    if (steps.empty()) return true;
-    say("Before it can make a plan, this must be done:\n");
-    for (const Step& step : steps) say(fmt::format("    {}\n", printable(shell_command(step))));
+  /// False if the user does not agree.
+  bool prepare(ClientGuard& guard, const Finding& finding) {
+    const std::vector<std::string> preparations = guard.preparations();
+    if (preparations.empty()) return true;
+    say("Before the client can work, rpathfix must:\n");
+    for (const std::string& clause : preparations) say(fmt::format("    {}\n", printable(clause)));
+    say("What the client does not replace is put back afterwards.\n");
     if (!agreed("Do that?", finding)) return false;
-    for (const Step& step : steps) preparation.carry_out(step);
+    guard.prepare();
     return true;
+  }
+
+  static void stop_if_interrupted() {
+    if (Interruptible::is_interrupted()) throw Error("cancelled", "it was interrupted");
   }
 
   /// Whatever the check was limited to, the preview is of everything.
@@ -152,6 +141,10 @@ class PackageFix {
     whole.name.clear();
     whole.all_envs = whole.quick = false;
     whole.ignore.clear();
+    whole.progress = [this](const Progress& progress) {
+      console_.show(progress);
+      return !Interruptible::is_interrupted();
+    };
     return Inspector(whole).preview(plan);
   }
 
@@ -162,16 +155,33 @@ class PackageFix {
     return false;
   }
 
-  void carry_out(const Client& client, ClientRun& run) {
-    const Uninterrupted writing;
-    run.applied = client.run({"--yes"});
-    if (!run.applied) left_alone_.insert(run.preview.prefix());
-    say(fmt::format("\n{} {}.\n", run.command.front(), run.applied ? "has changed the packages" : "failed"));
-    if (run.applied && !run.preview.way_back().empty()) {
-      say("To go back:\n");
-      for (const Step& step : run.preview.way_back()) say(fmt::format("    {}\n", printable(shell_command(step))));
+  void carry_out(ClientGuard& guard, ClientRun& run) {
+    const std::vector<Step> steps = guard.begin(run.preview);
+    // Every program is found before the first one changes anything.
+    std::vector<Client> clients;
+    clients.reserve(steps.size());
+    for (const Step& step : steps) clients.emplace_back(step, run.preview.prefix());
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      stop_if_interrupted();
+      say(fmt::format("\nRunning:\n    {}\n", printable(shell_command(steps[i]))));
+      run.outcome.emplace();
+      const std::string failure = clients[i].run(guard.lock(), console_).failure;
+      if (failure.empty()) continue;
+      say(fmt::format("\n{} {}.\n", steps[i].front(), failure));
+      return;
     }
-    say("\n");
+  }
+
+  void conclude(ClientRun& run, const ClientOutcome& outcome) {
+    run.outcome = outcome;
+    run.applied = outcome.is_as_planned;
+    if (!run.applied) left_alone_.insert(run.preview.prefix());
+    const std::string text = "\n" + to_text(outcome, style_) + "\n";
+    try {
+      say(text);
+    } catch (const Error&) {
+      console_.tell(text);  // The way back must not be lost with standard output.
+    }
   }
 
   /// Nobody should agree to a plan that went to a file.
@@ -194,6 +204,10 @@ class PackageFix {
 };
 
 }  // namespace
+
+bool has_started_client(const std::vector<ClientRun>& runs) {
+  return std::ranges::any_of(runs, [](const ClientRun& run) { return run.outcome.has_value(); });
+}
 
 void fix_packages(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
                   std::vector<ClientRun>& runs) {

@@ -13,4 +13,7 @@ namespace rpathfix::cli {
 void fix_packages(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
                   std::vector<ClientRun>& runs);
 
+/// Whether a client was started on one of them. Even one that failed and left the records alone may have changed files.
+bool has_started_client(const std::vector<ClientRun>& runs);
+
 }  // namespace rpathfix::cli

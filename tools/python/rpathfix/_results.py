@@ -100,6 +100,7 @@ class Repair:
     state: str
     changes: list[Change]
     problem: str
+    way_back: list[list[str]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

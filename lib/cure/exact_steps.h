@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cure/cure.h"
+#include "env/package_changes.h"
+#include "scan/activated_env.h"
+
+/// Commands that change just the given packages, to just the given builds, and leave a solver no choice.
+namespace rpathfix::cure {
+
+/// For the changes that a client planned when it was given `request`. `env` is as it was before them.
+Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<env::BuildChange>& changes,
+                    const Request& request);
+
+/// `after` is the environment with the changes made. There are no steps for pixi.
+Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& spelt_for,
+                    const std::vector<env::BuildChange>& changes);
+
+}  // namespace rpathfix::cure
