@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "env/channel.h"
+#include "env/installation.h"
 #include "env/locations.h"
 #include "env/match_spec.h"
 #include "env/reading.h"
@@ -19,28 +20,6 @@ namespace rpathfix::cure {
 namespace {
 
 bool is_pixi(Client client) { return client == Client::pixi || client == Client::pixi_global; }
-
-/// Of a package in the root of an installation.
-std::optional<Version> version_in(const fs::Disk& disk, const std::string& root, std::string_view package) {
-  const Environment installation(disk, root);
-  const Package* installed = installation.packages().find(package);
-  return installed != nullptr ? Version::parse(installed->version) : std::nullopt;
-}
-
-/// Whether the installation's own package of that name is known to be older than a release.
-bool is_before(const Environment& environment, std::string_view package, Version release) {
-  const std::optional<Version> version = version_in(environment.disk(), env::root_of(environment.prefix()), package);
-  return version && *version < release;
-}
-
-/// Whether it is known to be that release or a later one. An environment may lie outside its installation.
-bool is_since(const Environment& environment, const Variables& variables, std::string_view package, Version release) {
-  for (const std::string& root : env::all_roots(environment.disk(), variables, environment.prefix())) {
-    if (const std::optional<Version> version = version_in(environment.disk(), root, package))
-      return *version >= release;
-  }
-  return false;
-}
 
 /// The packages by installer, conda's first, each once.
 std::map<Installer, Commands::Packages> by_installer(const Commands::Packages& packages) {
@@ -123,10 +102,22 @@ std::string Commands::program() const {
   return "pip";
 }
 
+bool Commands::is_before(Version release) const {
+  const std::optional<Version> version = env::client_version(environment_, variables_, program());
+  return version && *version < release;
+}
+
+bool Commands::may_be_mamba_1() const {
+  if (client() != Client::mamba) return false;
+  const std::optional<Version> version = env::client_version(environment_, variables_, "mamba");
+  // mamba 1 is a part of conda, and never comes without it.
+  return version ? *version < Version::of(2) : env::client_version(environment_, variables_, "conda").has_value();
+}
+
 Words Commands::solver_options() const {
   // Before conda 22.11 there was only the classic solver, and no such option.
-  const bool classic = client_damage_ == ClientDamage::solver && client() == Client::conda &&
-                       !is_before(environment_, "conda", Version::of(22, 11));
+  const bool classic =
+      client_damage_ == ClientDamage::solver && client() == Client::conda && !is_before(Version::of(22, 11));
   return classic ? Words{"--solver", "classic"} : Words();
 }
 
@@ -138,8 +129,7 @@ Words Commands::conda_install(const Request& request, Words arguments) const {
   Words options;
   // libmamba would settle a conflict by removing what the user installed. mamba 1 takes conda's options alone. With
   // --no-deps nothing is removed anyway, and the option would only forbid a state that is not consistent.
-  const bool has_option = client() == Client::micromamba ||
-                          (client() == Client::mamba && !is_before(environment_, "mamba", Version::of(2)));
+  const bool has_option = client() == Client::micromamba || (client() == Client::mamba && !is_before(Version::of(2)));
   if (has_option && !env::is_one_of("--no-deps", arguments)) options.emplace_back("--no-allow-uninstall");
   const bool takes_platform = client() == Client::micromamba;
   if (!request.subdir.empty() && takes_platform) append(options, {"--platform", request.subdir});
@@ -158,10 +148,9 @@ Words Commands::conda_install(const Request& request, Words arguments) const {
 std::string Commands::qualifier_for(const std::string& channel, const std::string& subdir) const {
   std::string spelling = channel.empty() ? "*" : settings().spelling_of(channel);
   // mamba 1 and conda's classic solver keep only the last name of a URL, and look for that on the default host.
-  const bool takes_url = is_pixi(client()) || client() == Client::micromamba ||
-                         (client() == Client::mamba && is_since(environment_, variables_, "mamba", Version::of(2))) ||
-                         (client() == Client::conda && client_damage_ == ClientDamage::none &&
-                          !is_before(environment_, "conda", Version::of(23, 10)));
+  const bool takes_url =
+      is_pixi(client()) || client() == Client::micromamba || (client() == Client::mamba && !may_be_mamba_1()) ||
+      (client() == Client::conda && client_damage_ == ClientDamage::none && !is_before(Version::of(23, 10)));
   if (env::is_url(spelling) && !takes_url) spelling = subdir.empty() ? "" : "*";
   return spelling.empty() ? "" : (subdir.empty() ? spelling : path::join(spelling, subdir)) + "::";
 }
@@ -293,9 +282,8 @@ Steps Commands::remove_only(const Words& names) const {
   if (names.empty() || is_pixi(client())) return {};
   Words command = conda("remove", {"--force"});
   for (const std::string& name : names) command.push_back(env::exact_spec({.name = name}));
-  // mamba 1.4 ignores --force, and removes every dependant too. mamba 1 always has conda beside it.
-  if (client() == Client::mamba && !is_since(environment_, variables_, "mamba", Version::of(2)))
-    command.front() = "conda";
+  // mamba 1.4 ignores --force, and removes every dependant too.
+  if (may_be_mamba_1()) command.front() = "conda";
   return {command};
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/memo.h"
 #include "base/variables.h"
+#include "base/version.h"
 #include "cure/client_damage.h"
 #include "cure/cure.h"
 #include "env/channel_settings.h"
@@ -76,6 +77,9 @@ class Commands {
   /// The client to run, which is another than the environment's if that is broken.
   Client client() const;
   bool is_libmamba() const { return client() == Client::mamba || client() == Client::micromamba; }
+  /// Whether that client is known to be older than a release.
+  bool is_before(Version release) const;
+  bool may_be_mamba_1() const;
   Words solver_options() const;
   /// A command of conda, mamba or micromamba that changes the environment.
   Words conda(const std::string& verb, Words arguments) const;

@@ -100,33 +100,38 @@ std::string complaint_in_document(const Json& document) {
   for (const Json& entry : document["log_history"].items()) {
     if (entry["level"].string() == "critical") reasons.push_back(entry["message"].string());
   }
+  for (const Json& entry : document["errors"].items()) reasons.push_back(entry["error"].string());
+  reasons.erase(std::ranges::unique(reasons).begin(), reasons.end());
   if (!reasons.empty()) return text::join(reasons, "\n");
   if (exception.empty() && !document["success"].is_false()) return {};
-  for (const std::string& reason : {document["message"].string(), document["error"].string(), exception}) {
-    if (!reason.empty()) return reason;
-  }
-  return "it gave no reason";
+  const std::string message = document["message"].string();
+  return message.empty() ? exception : message;
 }
 
-void refuse_if_failed(const Json& document) {
-  const std::string reason = text::replace_all(complaint_in_document(document), "\n", " ");
-  if (!reason.empty())
-    fail(errc::malformed, "the client could make no plan: {}", text::join(env::words_of(reason), " "));
+void refuse_if_failed(const Json& document, std::string_view output) {
+  if (complaint_in_document(document).empty() && !document["success"].is_false()) return;
+  const std::string reason = text::replace_all(complaint_in(output), "\n", " ");
+  fail(errc::malformed, "the client could make no plan: {}",
+       reason.empty() ? "it gave no reason" : text::join(env::words_of(reason), " "));
 }
 
 }  // namespace
 
 std::string complaint_in(std::string_view output) {
-  const std::string_view document = last_document_in(output);
-  if (!document.empty()) return complaint_in_document(Json::parse_or_null(document));
-  return text::contains(output, "{") ? "" : std::string(text::trim(output));
+  const Json document = Json::parse_or_null(last_document_in(output));
+  if (std::string complaint = complaint_in_document(document); !complaint.empty()) return complaint;
+  // mamba 1 prints its reason as text, beside the JSON.
+  std::string words(output.substr(0, output.find('{')));
+  if (document.is_object()) words += output.substr(output.rfind('}') + 1);
+  return std::string(text::trim(words));
 }
 
 std::vector<ClientPlan> parse_client_plans(std::string_view text) {
   if (text.size() > limits::record_bytes)
     fail(errc::limit, "the plan is longer than {} MiB", limits::record_bytes / limits::mebibyte);
-  const Json document = last_document(unicode::decode(text));
-  refuse_if_failed(document);
+  const std::string output = unicode::decode(text);
+  const Json document = last_document(output);
+  refuse_if_failed(document, output);
   if (document["environment"].is_object()) return plans_of_pixi(document["environment"]);
 
   // Older releases of conda give a list, with one item.

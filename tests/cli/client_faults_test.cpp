@@ -1,10 +1,12 @@
 // `fix --packages` with the real micromamba, which fails, or kills us, at each of its calls in turn.
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <filesystem>
 #include <random>
 #include <sstream>
+#include <thread>
 
 #include <fmt/format.h>
 #include <boost/json/parse.hpp>
@@ -67,7 +69,7 @@ const Words client_faults = {
     R"(case "$*" in *--json*) ;; *) "$REAL" remove -p "$PWD/root/envs/lab" --force $PACKAGE ;; esac; kill -KILL $PPID)",
     "kill -KILL $PPID",
     R"("$REAL" "$@"; kill -KILL $PPID)",
-    R"(kill -KILL $PPID; exec "$REAL" "$@")",
+    R"(touch busy; kill -KILL $PPID; "$REAL" "$@"; rm busy)",
     "kill -TERM $PPID; exec sleep 100",
     R"("$REAL" "$@"; kill -HUP $PPID; exec sleep 100)",
 };
@@ -105,6 +107,7 @@ class ClientFaults : public RealClient, public testing::WithParamInterface<std::
     std::string said = ran.out;
     SCOPED_TRACE(ran.out);
     if (ran.status == 128 + SIGKILL) {
+      while (std::filesystem::exists(lab.at("/busy"))) std::this_thread::sleep_for(std::chrono::milliseconds(10));
       said += lab.rpathfix({"undo"}).out;
     } else {
       std::istringstream calls(lab.read("/calls"));

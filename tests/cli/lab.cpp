@@ -34,9 +34,11 @@ void Lab::publish(const MemberList& files, About about) {
   const std::string name = fmt::format("{}-{}-0.tar.bz2", about.name, about.version);
   const std::string bytes = tar_bz2(files, about);
   write("/channel/osx-64/" + name, bytes);
+  // Without both checksums, micromamba cannot reinstall it.
   records_.push_back(fmt::format(R"("{}": {{"name": "{}", "version": "{}", "build": "0", "build_number": 0, )"
-                                 R"("subdir": "osx-64", "depends": {}, "size": {}, "sha256": "{}"}})",
-                                 name, about.name, about.version, about.depends, bytes.size(), sha256_of_bytes(bytes)));
+                                 R"("subdir": "osx-64", "depends": {}, "size": {}, "md5": "{}", "sha256": "{}"}})",
+                                 name, about.name, about.version, about.depends, bytes.size(),
+                                 checksum_of("md5", bytes), checksum_of("sha256", bytes)));
   write("/channel/osx-64/repodata.json",
         fmt::format(R"({{"info": {{"subdir": "osx-64"}}, "packages": {{{}}}}})", fmt::join(records_, ", ")));
   remove(cache + "/cache");

@@ -37,7 +37,7 @@ TEST_F(DirectUrlTest, NoCommandIsPrintedWhenTheSourceIsOutOfReach) {
                              R"({"url": "https://files.example/acme.whl?key=SECRET"})"}) {
     for (const bool is_gone : {true, false}) {
       EXPECT_THAT(advice_for(record, is_gone),
-                  AllOf(HasSubstr("from its own source"), Not(HasSubstr("pip install")), Not(HasSubstr("SECRET"))));
+                  AllOf(HasSubstr("from its own source"), Not(HasSubstr("-m pip")), Not(HasSubstr("SECRET"))));
     }
   }
 }
@@ -65,6 +65,8 @@ class HarmTest : public UpgradedLibrary {
 
 TEST_F(HarmTest, OnlyAMambaThatHeedsForceIsGivenARemoval) {
   EXPECT_THAT(removal_with_mamba("1.4.9"), ElementsAre("conda", "remove", "-p", base_prefix, "--force", "new"));
+  EXPECT_EQ(removal_with_mamba("").front(), "mamba");
+  env.package("conda", {}, {.version = "23.7.4"});
   EXPECT_EQ(removal_with_mamba("").front(), "conda");
   EXPECT_EQ(removal_with_mamba("2.3.0").front(), "mamba");
 }

@@ -62,6 +62,7 @@ TEST_F(PreviewTest, RefusesWhatIsNoPlan) {
   EXPECT_THAT(
       refusal_of(R"({"log_history": [{"level": "critical", "message": "No route\n  to https://a:b@x.example"}]})"),
       HasSubstr("the client could make no plan: No route to https://***@x.example"));
+  EXPECT_THAT(refusal_of("nothing provides y\n{\"success\": false}"), HasSubstr("no plan: nothing provides y"));
   EXPECT_THAT(refusal_of("Solving\nSegmentation fault\n"), HasSubstr("Segmentation fault"));
   EXPECT_THAT(preview(R"({"success": true, "message": "All requested packages already installed."})").changes(),
               IsEmpty());

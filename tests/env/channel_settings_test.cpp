@@ -8,9 +8,10 @@ class ChannelSettingsTest : public CondaTest {
  protected:
   ChannelSettings with(const std::string& condarc, Client client = Client::conda) {
     mac.write(home_folder + "/.condarc", condarc);
-    return {environment(), variables, client};
+    return {environment(prefix), variables, client};
   }
 
+  std::string prefix = base;
   const std::string team = "https://pkgs.example/team";
   const std::string mirror = "https://pkgs.example/mirror/conda-forge";
 };
@@ -62,6 +63,7 @@ TEST_F(ChannelSettingsTest, ALaterChannelIsPutFirstOnlyWhereTheOrderDecides) {
 TEST_F(ChannelSettingsTest, OnlyTheClientsOwnFilesCount) {
   mac.write(home_folder + "/.mambarc", "channels: [bioconda]");
   mac.write(base + "/.condarc", "channels: [conda-forge]");
+  prefix = make_environment(base + "/envs/lab");
   EXPECT_EQ(with("").option_for("bioconda", false), "bioconda");
   EXPECT_EQ(with("").option_for("conda-forge", false), "");
   EXPECT_EQ(with("", Client::micromamba).option_for("bioconda", false), "");

@@ -33,10 +33,10 @@ void write_member(archive* writer, const Member& member) {
 
 }  // namespace
 
-std::string sha256_of_bytes(const std::string& bytes) {
+std::string checksum_of(const std::string& kind, const std::string& bytes) {
   const Scratch folder;
-  constexpr std::size_t digits = 64;
-  return output_of({"cmake", "-E", "sha256sum", folder.at(folder.write("/file", bytes))}).substr(0, digits);
+  const std::string line = output_of({"cmake", "-E", kind + "sum", folder.at(folder.write("/file", bytes))});
+  return line.substr(0, line.find(' '));
 }
 
 std::string packed(const MemberList& members, Packing packing) {
@@ -62,7 +62,7 @@ MemberList info_for(const MemberList& files, const About& about) {
     entries.push_back(fmt::format(
         R"({{"_path": "{}", "path_type": "{}"{}{}}})", file.name,
         file.type == Member::Type::link ? "softlink" : "hardlink",
-        about.has_hashes ? fmt::format(R"(, "sha256": "{}", "size_in_bytes": {})", sha256_of_bytes(file.content),
+        about.has_hashes ? fmt::format(R"(, "sha256": "{}", "size_in_bytes": {})", checksum_of("sha256", file.content),
                                        file.content.size())
                          : "",
         has_placeholder ? fmt::format(R"(, "file_mode": "binary", "prefix_placeholder": "{}")", about.placeholder)

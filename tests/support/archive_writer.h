@@ -26,7 +26,8 @@ struct About {
 
 enum class Packing : std::uint8_t { tar, tar_bz2, tar_zst, zip_stored, zip_deflated };
 
-std::string sha256_of_bytes(const std::string& bytes);
+/// `kind` is "md5" or "sha256".
+std::string checksum_of(const std::string& kind, const std::string& bytes);
 
 std::string packed(const MemberList& members, Packing packing);
 
