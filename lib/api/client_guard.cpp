@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -34,12 +35,21 @@ bool has_same_end(const env::BuildChange& planned, const env::BuildChange& made)
 }  // namespace
 
 struct ClientGuard::State {
+  State(Options chosen, cure::Cure way)
+      : options(std::move(chosen)),
+        cure(std::move(way)),
+        before(options),
+        packages(env::installed_builds(env_in(before)->environment())) {
+    // The history is read now, while it still tells what the user had asked for.
+    env_in(before)->environment().history();
+  }
+
   Options options;
   cure::Cure cure;
   api::Session before;
-  std::vector<env::InstalledBuild> packages = env::installed_builds(env_in(before)->environment());
-  std::vector<env::BuildChange> planned = {};
-  std::optional<journal::ClientEntry> entry = {};
+  std::vector<env::InstalledBuild> packages;
+  std::vector<env::BuildChange> planned;
+  std::optional<journal::ClientEntry> entry;
 
   static scan::ActivatedEnvPtr env_in(const api::Session& session) {
     return session.envs().at(session.envs().named_prefix());
@@ -72,11 +82,7 @@ struct ClientGuard::State {
 
 ClientGuard::ClientGuard(const Finding& finding, const Cure& cure, const Options& options) {
   if (!cure.is_transaction()) fail(errc::bad_option, "that cure is no transaction of conda, mamba or micromamba");
-  const Options chosen = for_prefix(options, finding.prefix());
-  state_.reset(
-      new State{chosen, api::way_of(cure), api::Session(chosen)});  // NOLINT(modernize-make-unique): an aggregate
-  // The history is read now, while it still tells what the user had asked for.
-  State::env_in(state_->before)->environment().history();
+  state_ = std::make_unique<State>(for_prefix(options, finding.prefix()), api::way_of(cure));
 }
 
 ClientGuard::~ClientGuard() {

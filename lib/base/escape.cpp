@@ -36,14 +36,13 @@ std::string without_controls(std::string_view text) {
 
 std::string for_terminal(std::string_view text) { return without_controls(hide_secrets(text)); }
 
-std::string for_json(std::string_view original) {
-  const std::string hidden = hide_secrets(original);
-  std::string_view text = hidden;
+std::string for_json(std::string_view text) {
+  const std::string hidden = hide_secrets(text);
   std::string valid;
-  while (!text.empty()) {
-    const std::size_t size = unicode::first_character(text).size;
-    valid += size == 0 ? "\xEF\xBF\xBD" : text.substr(0, size);
-    text.remove_prefix(std::max<std::size_t>(size, 1));
+  for (std::string_view rest = hidden; !rest.empty();) {
+    const std::size_t size = unicode::first_character(rest).size;
+    valid += size == 0 ? "\xEF\xBF\xBD" : rest.substr(0, size);
+    rest.remove_prefix(std::max<std::size_t>(size, 1));
   }
   return valid;
 }

@@ -146,7 +146,12 @@ Words Commands::conda_install(const Request& request, Words arguments) const {
 }
 
 std::string Commands::qualifier_for(const std::string& channel, const std::string& subdir) const {
-  std::string spelling = channel.empty() ? "*" : settings().spelling_of(channel);
+  std::string spelling = channel.empty() ? "*" : channel;
+  if (!is_pixi(client())) {
+    spelling = settings().spelling_of(spelling);
+  } else if (env::is_on_default_host(channel)) {
+    spelling = env::Channel::parse(channel).name;  // pixi reads none of conda's settings.
+  }
   // mamba 1 and conda's classic solver keep only the last name of a URL, and look for that on the default host.
   const bool takes_url =
       is_pixi(client()) || client() == Client::micromamba || (client() == Client::mamba && !may_be_mamba_1()) ||

@@ -41,8 +41,8 @@ struct UndoOptions {
   OwnersOf owners_of = {};
 };
 
-/// Reverses the repair `id`. By default that is the interrupted one, else the latest that is still applied. Naming a
-/// repair that is already undone does nothing.
+/// Reverses the repair `id`. By default that is the interrupted one or an interrupted ClientEntry, else the latest that
+/// is still applied. Naming a repair that is already undone does nothing.
 ///
 /// A file that is no longer the repair's is left as it is, and marked `skipped`. If one has other content, a finished
 /// repair is refused with `changed`, unless `skip_changed` is set.

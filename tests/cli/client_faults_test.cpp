@@ -121,7 +121,9 @@ class ClientFaults : public RealClient, public testing::WithParamInterface<std::
     EXPECT_THAT(said, Not(AnyOf(HasSubstr("SECRET"), HasSubstr("fault in rpathfix"))));
     const int verdict = lab.rpathfix({"check"}).status;
     EXPECT_THAT(verdict, AnyOf(0, 1));
-    if (ran.status < 128) EXPECT_EQ(ran.status, verdict);
+    const bool is_cured = verdict == 0 && lab.installed().size() == packages.size();
+    if (ran.status < 128) EXPECT_EQ(ran.status, is_cured ? 0 : 1);
+    if (said.find("it is cured") != std::string::npos) EXPECT_TRUE(is_cured);
     if (said.find("othing was changed") != std::string::npos) EXPECT_EQ(lab.snapshot(Lab::prefix), files);
     if (said.find("the same packages") != std::string::npos) EXPECT_EQ(lab.installed(), packages);
     if (said.find("changed as planned") != std::string::npos) EXPECT_EQ(verdict, 0);

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/digest.h"
+#include "journal/client_record.h"
 #include "journal/record.h"
 #include "journal/transaction.h"
 #include "journal/workspace.h"
@@ -67,6 +68,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     json.resize(end);
     json += R"(,"checksum":")" + sha256_hex(*memory_source(json)) + "\"}\n";
   }
+  journal::attempt([&] { journal::parse_client_record(json, "the entry"); });
   journal::Record record;
   if (!journal::attempt([&] { record = journal::parse_record(json, "the journal"); })) return 0;
   if (journal::parse_record(journal::to_json(record), "the copy") != record) std::abort();

@@ -1,4 +1,4 @@
-// Any text is a client's plan or a clear error, and any spec is read or passed over.
+// Any text is a client's plan or a clear error, any spec is read or passed over, and secrets are sought in any.
 
 #include <cstddef>
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "base/secrets.h"
 #include "env/match_spec.h"
 #include "package/client_plan.h"
 #include "rpathfix/error.h"
@@ -15,6 +16,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string text(data, data + size);
   const std::optional<env::MatchSpec> spec = env::MatchSpec::parse(text);
   if (spec && spec->name.empty()) std::abort();
+  hide_secrets(package::complaint_in(text));
+  if (text.find_first_of(":@/=-B") == std::string::npos && hide_secrets(text) != text) std::abort();
   try {
     for (const package::ClientPlan& plan : package::parse_client_plans(text)) {
       for (const env::Package& linked : plan.link) {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "help.h"
 #include "package_fix.h"
@@ -102,7 +103,12 @@ class Runner {
       fix_packages(arguments_, options_, style_, console_, runs_);
       const bool is_foregone = std::ranges::any_of(runs_, [](const ClientRun& run) { return !run.outcome; });
       if (is_foregone && !arguments_.json()) console_.print("\nWithout that change of packages:\n\n");
-      return fix_files();
+      const Status status = fix_files();
+      const std::vector<std::string> lost = lost_packages(runs_);
+      if (lost.empty()) return status;
+      console_.tell(fmt::format("rpathfix: the client has removed {}; the way back is above\n",
+                                printable(fmt::to_string(fmt::join(lost, ", ")))));
+      return std::max(status, Status::broken);
     } catch (const Error& error) {
       // Exit status 2 would say that nothing was changed.
       if (!has_started_client(runs_) || error.code() == "half-applied") throw;
@@ -217,8 +223,8 @@ class Runner {
   }
 
   std::string what_remains(const Plan& plan) const {
-    return to_text(plan.remaining(), style_) +
-           (plan.leaves_errors() ? "Errors remain.\n" : "Checked again: it is cured.\n");
+    const char* sound = lost_packages(runs_).empty() ? "Checked again: it is cured.\n" : "What is left loads.\n";
+    return to_text(plan.remaining(), style_) + (plan.leaves_errors() ? "Errors remain.\n" : sound);
   }
 
   void require_way_to_ask() const {

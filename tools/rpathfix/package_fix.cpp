@@ -209,6 +209,20 @@ bool has_started_client(const std::vector<ClientRun>& runs) {
   return std::ranges::any_of(runs, [](const ClientRun& run) { return run.outcome.has_value(); });
 }
 
+std::vector<std::string> lost_packages(const std::vector<ClientRun>& runs) {
+  std::vector<std::string> lost;
+  for (const ClientRun& run : runs) {
+    if (!run.outcome) continue;
+    for (const PackageChange& made : run.outcome->changes) {
+      const bool is_planned = std::ranges::any_of(run.preview.changes(), [&](const PackageChange& planned) {
+        return planned.name() == made.name() && planned.new_version().empty();
+      });
+      if (made.new_version().empty() && !is_planned) lost.push_back(made.name());
+    }
+  }
+  return lost;
+}
+
 void fix_packages(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
                   std::vector<ClientRun>& runs) {
   PackageFix(arguments, options, style, console, runs).run();

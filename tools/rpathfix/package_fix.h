@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "arguments.h"
@@ -15,5 +16,8 @@ void fix_packages(const Arguments& arguments, const Options& options, const Text
 
 /// Whether a client was started on one of them. Even one that failed and left the records alone may have changed files.
 bool has_started_client(const std::vector<ClientRun>& runs);
+
+/// The packages that a client removed, though its plan did not. What is gone cannot fail a check.
+std::vector<std::string> lost_packages(const std::vector<ClientRun>& runs);
 
 }  // namespace rpathfix::cli
