@@ -14,6 +14,7 @@
 #include "cure/package_cures.h"
 #include "diagnose/finding_writer.h"
 #include "diagnose/investigation.h"
+#include "env/match_spec.h"
 
 namespace rpathfix::cure {
 namespace {
@@ -101,16 +102,27 @@ void add_repair(std::vector<Cure>& ways, const repair::Fixability& fixability, W
   ways.insert(place, std::move(cure));
 }
 
-/// If a client fails after a person has moved something out of its way, nothing puts that back. `fix --packages` does.
+/// A requirement with no version tells which package, but not which build.
+bool is_guess(const Cure& cure) {
+  return cure.basis == Basis::likely || std::ranges::any_of(cure.request.specs, [](const std::string& spec) {
+           return env::MatchSpec::parse(spec).value_or(env::MatchSpec()).version.empty();
+         });
+}
+
+/// Run by hand, a transaction that is only a guess may break what works, and one that fails leaves aside what was moved
+/// for it. `fix --packages` previews the one and puts back the other, so it comes just before such a cure.
 void add_guarded_run(std::vector<Cure>& ways, const std::string& prefix, Words command) {
-  const auto by_hand = std::ranges::find_if(
-      ways, [&](const Cure& cure) { return !cure.preparation.empty() && is_transaction(cure.steps, prefix); });
+  const bool are_guesses = std::ranges::all_of(ways, is_guess);
+  const auto by_hand = std::ranges::find_if(ways, [&](const Cure& cure) {
+    return (are_guesses || !cure.preparation.empty()) && is_transaction(cure.steps, prefix);
+  });
   if (by_hand == ways.end()) return;
   command.insert(command.begin() + 2, "--packages");
-  const auto guarded = ways.insert(by_hand, {.purpose = by_hand->purpose + ", with all put back if that fails",
-                                             .steps = {std::move(command)},
-                                             .basis = by_hand->basis,
-                                             .is_repair = true});
+  const auto guarded =
+      ways.insert(by_hand, {.purpose = by_hand->purpose + ", if that works in a preview (downloads, then asks)",
+                            .steps = {std::move(command)},
+                            .basis = by_hand->basis,
+                            .is_repair = true});
   if (ways.size() <= most_cures) return;
   const auto spare = std::find_if(std::make_reverse_iterator(ways.end()), ways.rend(),
                                   [&](const Cure& cure) { return !cure.is_repair && &cure != &*(guarded + 1); });

@@ -246,6 +246,13 @@ TEST_F(RealClient, ThePrintedCureForADamagedCacheWorksAndDeletesNothing) {
   EXPECT_EQ(lab.cached("libgood.dylib").size(), 2U);
 }
 
+TEST_F(RealClient, AGuessIsFirstOfferedWithAPreview) {
+  Lab lab;
+  lab.publish({{"bin/ink", Lab::program({"libquill.1.dylib"})}}, {.name = "ink"});
+  lab.client("create", {"ink"});
+  EXPECT_THAT(lab.rpathfix({"check"}).out, testing::ContainsRegex("rpathfix fix --packages .*micromamba update"));
+}
+
 TEST_F(RealClient, TheWayBackFromASplitPackageKeepsItsFiles) {
   Lab lab;
   const Member first = {"lib/libquill.1.dylib", Lab::library("libquill.1.dylib")};
