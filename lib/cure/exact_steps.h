@@ -14,7 +14,8 @@ namespace rpathfix::cure {
 Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<env::BuildChange>& changes,
                     const Request& request);
 
-/// `after` is the environment with the changes made. There are no steps for pixi.
+/// `after` is the environment with the changes made. The commands are for the client of `spelt_for`, which an overlay's
+/// records would not tell. There are none for pixi.
 Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& spelt_for,
                     const std::vector<env::BuildChange>& changes);
 

@@ -82,15 +82,12 @@ std::vector<std::string> ChannelSettings::meanings_of(const std::string& name) c
 bool ChannelSettings::stands_for(const std::string& entry, const std::string& channel) const {
   const Channel parsed = Channel::parse(filled_in(entry, variables_));
   if (parsed.argument.empty()) return false;
+  if (parsed.argument == channel) return true;
   if (is_bare_name(parsed.argument))
-    return is_one_of(channel, meanings_of(parsed.argument)) ||
-           (!is_bare_name(channel) && name_for(channel) == parsed.argument);
+    return is_one_of(channel, meanings_of(parsed.argument)) || name_for(channel) == parsed.argument;
+  if (!is_bare_name(channel)) return false;
   // A package from a public channel is also in its mirror, and old records name a private channel without its server.
-  const std::string name = Channel::parse(channel).name;
-  return parsed.argument == channel ||
-         (is_bare_name(channel) && (is_url(parsed.name) || parsed.argument.starts_with("file:")
-                                        ? path::before_tail(parsed.argument, name).has_value()
-                                        : is_same_channel(parsed.name, name)));
+  return is_same_channel(parsed.name, Channel::parse(channel).name);
 }
 
 std::string ChannelSettings::name_for(const std::string& channel) const {
