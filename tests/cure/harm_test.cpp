@@ -83,7 +83,7 @@ TEST_F(HarmTest, NoFormatShowsAPasswordOrAMarkedToken) {
 
 TEST_F(HarmTest, MarkdownShowsThePathOfNoChannelButAPublicOne) {
   for (const char* channel : {"https://pkgs.example/SECRET/org/repo", "https://pkgs.example/SECRET/conda-forge",
-                              "SECRET/org/repo", "SECRET", "file:///srv/SECRET", "https://any.anaconda.org/SECRET"}) {
+                              "SECRET/org/repo", "SECRET", "file:///srv/SECRET", "https://any.continuum.io/SECRET"}) {
     upgrade_from(channel);
     EXPECT_THAT(to_markdown(check()),
                 AllOf(HasSubstr("libwdg 2.0"), Not(HasSubstr("SECRET")), Not(HasSubstr("org/repo"))));

@@ -49,7 +49,7 @@ TEST_F(ChannelSettingsTest, AChannelThatIsNotListedIsNamedSoThatItLeadsToTheSame
   EXPECT_EQ(with("channels: [team]").spelling_of(team), team);
   EXPECT_EQ(with("channel_alias: https://ann:pw@pkgs.example").option_for(team, false), "team");
   EXPECT_EQ(with("channels: ['https://other.example/team']").option_for(team, false), team);
-  EXPECT_EQ(with("").spelling_of("https://any.anaconda.org/pytorch"), "pytorch");
+  EXPECT_EQ(with("").spelling_of("https://any.continuum.io/pytorch"), "pytorch");
 }
 
 TEST_F(ChannelSettingsTest, ALaterChannelIsPutFirstOnlyWhereTheOrderDecides) {

@@ -146,9 +146,9 @@ TEST(ChannelTest, EachClientsSpellingGivesOneName) {
         "https://example.org/conda-forge/", "https://me:pw@example.org/mirror/conda-forge/noarch"}) {
     EXPECT_EQ(Channel::parse(written).name, "conda-forge") << written;
   }
-  EXPECT_EQ(Channel::parse("https://any.anaconda.org/conda-forge/noarch").argument, "conda-forge");
+  EXPECT_EQ(Channel::parse("https://any.continuum.io/conda-forge/noarch").argument, "conda-forge");
   EXPECT_EQ(Channel::parse("https://me:pw@example.org/conda-forge/noarch").argument, "https://example.org/conda-forge");
-  EXPECT_THAT(Channel::parse("https://any.anaconda.com/pkgs/main/osx-64"),
+  EXPECT_THAT(Channel::parse("https://any.continuum.io/pkgs/main/osx-64"),
               testing::FieldsAre("pkgs/main", "defaults", "osx-64"));
   EXPECT_THAT(Channel::parse("file:///Users/t/local/noarch"),
               testing::FieldsAre("local", "file:///Users/t/local", "noarch"));
