@@ -34,13 +34,15 @@ std::optional<DirectUrl> direct_url_of(const fs::Disk& disk, const Package& pack
   const std::string url = record["url"].string();
   const Json repository = record["vcs_info"];
   if (url.starts_with("file://") && !repository.is_object()) return on_this_disk(disk, url, record);
-  if (!text::contains(url, "://") || hide_secrets(url) != url) return DirectUrl{hide_secrets(url)};
+  const std::string location = repository.is_object() ? repository["vcs"].string() + "+" + url : url;
+  if (!text::contains(url, "://") || location.starts_with('-') || hide_secrets(url) != url)
+    return DirectUrl{hide_secrets(url)};
 
+  // With `NAME @` before it, pip refuses the URL of a repository on this disk.
   const auto requirement = [&](const std::string& revision) {
     const std::string subdirectory = record["subdirectory"].string();
-    return canonical_name(package.name.substr(std::min(package.name.find_first_not_of("-_."), package.name.size()))) +
-           " @ " + (repository.is_object() ? repository["vcs"].string() + "+" : "") + url +
-           (revision.empty() ? "" : "@" + revision) + (subdirectory.empty() ? "" : "#subdirectory=" + subdirectory);
+    return location + (revision.empty() ? "" : "@" + revision) +
+           (subdirectory.empty() ? "" : "#subdirectory=" + subdirectory);
   };
   DirectUrl source{url, {requirement(repository["commit_id"].string())}};
   if (repository.is_object()) source.newest = {requirement(repository["requested_revision"].string())};

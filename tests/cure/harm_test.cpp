@@ -26,15 +26,16 @@ TEST_F(DirectUrlTest, AWheelIsInstalledAgainFromItsOwnSource) {
               HasSubstr("--no-cache-dir '/src/my acme'"));
   EXPECT_THAT(advice_for(R"({"url": "file:///src/my%20acme", "dir_info": {"editable": true}})", false),
               HasSubstr("-e '/src/my acme'"));
-  EXPECT_THAT(advice_for(git, true), HasSubstr("'acme @ git+ssh://git@git.example/acme.git@1a2b#subdirectory=py'"));
+  EXPECT_THAT(advice_for(git, true), HasSubstr("dir 'git+ssh://git@git.example/acme.git@1a2b#subdirectory=py'"));
   EXPECT_THAT(advice_for(git, false), HasSubstr("acme.git@main#"));
   EXPECT_THAT(advice_for(R"({"url": "https://files.example/acme.whl", "archive_info": {}})", true),
-              HasSubstr("'acme @ https://files.example/acme.whl'"));
+              HasSubstr("dir https://files.example/acme.whl"));
 }
 
 TEST_F(DirectUrlTest, NoCommandIsPrintedWhenTheSourceIsOutOfReach) {
-  for (const char* record : {R"({"url": "file:///gone/acme", "dir_info": {}})", "{", R"({"url": "--index-url=x"})",
-                             R"({"url": "https://files.example/acme.whl?key=SECRET"})"}) {
+  for (const char* record :
+       {R"({"url": "file:///gone/acme", "dir_info": {}})", "{", R"({"url": "--index-url=https://x.example"})",
+        R"({"url": "https://files.example/acme.whl?key=SECRET"})"}) {
     for (const bool is_gone : {true, false}) {
       EXPECT_THAT(advice_for(record, is_gone),
                   AllOf(HasSubstr("from its own source"), Not(HasSubstr("-m pip")), Not(HasSubstr("SECRET"))));
