@@ -1,4 +1,4 @@
-# The toolchain that ./dev creates on first use.
+# The toolchain that ./dev creates on first use. What only some commands need is in tools/dev/*.yml.
 name: rpathfix
 channels:
   - conda-forge
@@ -32,13 +32,6 @@ dependencies:
   - llvm-tools 21.*
   - cctools_osx-arm64
   - ld64_osx-arm64
-  # Linters
-  - clang-format 21.*
-  - zig 0.15.*
-  - shellcheck
   - python 3.12.*
-  - ruff
-  - mypy
-  - actionlint
   # Packs the Python wheel
   - wheel

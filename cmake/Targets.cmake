@@ -43,6 +43,15 @@ function(rpathfix_module name)
   set_property(GLOBAL APPEND PROPERTY RPATHFIX_OBJECTS $<TARGET_OBJECTS:${target}_objects>)
 endfunction()
 
+# Keeps GNU iconv out of a binary that holds libarchive. In a static library, the file would also take the calls of the
+# program that links it.
+function(rpathfix_without_iconv target)
+  get_target_property(type ${target} TYPE)
+  if(APPLE AND Archive_needs AND NOT type STREQUAL STATIC_LIBRARY)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib/without_iconv.cpp)
+  endif()
+endfunction()
+
 # Every module as one library, of the kind that follows its name or else the one that BUILD_SHARED_LIBS selects.
 function(rpathfix_library target)
   get_property(objects GLOBAL PROPERTY RPATHFIX_OBJECTS)
@@ -50,6 +59,7 @@ function(rpathfix_library target)
   list(REMOVE_DUPLICATES links)
   add_library(${target} ${ARGN} ${objects})
   rpathfix_defaults(${target})
+  rpathfix_without_iconv(${target})
   target_link_libraries(${target} PRIVATE ${links})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   set_target_properties(${target} PROPERTIES
@@ -60,8 +70,8 @@ function(rpathfix_library target)
 
   # Hidden visibility does not cover templates from the standard library and Boost, which ask to be exported.
   if(APPLE)
-    set(exports ${PROJECT_SOURCE_DIR}/cmake/exports-macho.txt)
-    target_link_options(${target} PRIVATE LINKER:-exported_symbols_list,${exports} LINKER:-dead_strip_dylibs)
+    set(exports ${PROJECT_SOURCE_DIR}/cmake/unexported-macho.txt)
+    target_link_options(${target} PRIVATE LINKER:-unexported_symbols_list,${exports} LINKER:-dead_strip_dylibs)
   else()
     set(exports ${PROJECT_SOURCE_DIR}/cmake/exports-elf.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed)

@@ -9,7 +9,7 @@ rpathfix_defaults(test_support)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
                            PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(test_support PUBLIC GTest::gmock_main Boost::json ${RPATHFIX_FMT}
-                      PRIVATE Archive::Archive ${RPATHFIX_CRYPTO})
+                      PRIVATE Archive::Archive utf8proc::utf8proc ${RPATHFIX_CRYPTO})
 # A static libarchive's zip writer refers to all its other writers, which need libxml2.
 target_link_options(test_support PUBLIC $<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip,LINKER:--gc-sections>)
 # Optimising tests would double the time of a clean build and find nothing more.

@@ -9,9 +9,15 @@ namespace rpathfix::detail {
 
 /// The way into the public handles, whose Data is private to the library.
 struct Access {
+  /// Before release 19, clang checks an alias's access where it is used, and a member class's where it is declared.
+  template <typename Handle>
+  struct Private {
+    using Data = typename Handle::Data;
+  };
+
   /// The fields of a handle: `DataOf<Finding> data{.rule = ...}`.
   template <typename Handle>
-  using DataOf = typename Handle::Data;
+  using DataOf = typename Private<Handle>::Data;
 
   template <typename Handle>
   static Handle make(DataOf<Handle> data) {

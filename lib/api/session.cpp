@@ -52,8 +52,8 @@ std::string working_directory(const Options& options) {
   return options.cwd.empty() ? ours : from_folder(ours, options.cwd);
 }
 
-Version target_macos(const std::string& given) {
-  if (given.empty()) return dyld::running_macos().value_or(dyld::Profile::newest());
+Version target_macos(const std::string& given, const dyld::ThisMac& mac) {
+  if (given.empty()) return mac.macos.value_or(dyld::Profile::newest());
   const std::optional<Version> version = Version::parse(given);
   if (!version) fail(errc::bad_option, "'{}' is not a macOS version; give one such as 15.4", given);
   const Version oldest = dyld::Profile::releases().front();
@@ -81,14 +81,18 @@ scan::Ignored ignored_from(const std::string& entry) {
 }
 
 scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
+  const dyld::ThisMac mac = dyld::this_mac();
   scan::Setup setup;
-  setup.dyld.macos = target_macos(options.macos);
+  setup.dyld.macos = target_macos(options.macos, mac);
   setup.dyld.arch = checked_arch(options.arch);
   setup.dyld.cwd = working_directory(options);
   setup.dyld.check_symbols = setup.dyld.check_signatures = !options.quick;
-  setup.dyld.ask_this_mac = options.sysroot.empty() && dyld::running_macos() == setup.dyld.macos;
-  if (options.sysroot.empty()) setup.dyld.only_arch = dyld::only_runnable_arch();
-  if (options.sysroot.empty()) setup.inherited = process_variables();
+  if (options.sysroot.empty()) {
+    setup.dyld.ask_this_mac = mac.macos == setup.dyld.macos;
+    setup.dyld.only_arch = mac.only_arch;
+    setup.dyld.is_haswell = mac.is_haswell;
+    setup.inherited = process_variables();
+  }
   if (options.ignore_dyld_variables) {
     std::erase_if(setup.inherited, [](const auto& variable) { return variable.first.starts_with("DYLD_"); });
   }

@@ -5,7 +5,6 @@
 
 #include "base/path.h"
 #include "dyld/platform.h"
-#include "dyld/this_mac.h"
 
 namespace rpathfix::dyld {
 namespace {
@@ -30,7 +29,7 @@ Config::Config(const fs::Disk& on_disk, const ImageStore& from_store, Settings c
       arch(architecture_of(settings, program)),
       platform(program ? platform_of(*program->slice).id : platform_macos),
       permissions(program ? permissions_of(*program) : Permissions{}) {
-  if (arch == "x86_64" && settings.ask_this_mac && running_on_haswell()) arch = "x86_64h";
+  if (arch == "x86_64" && settings.ask_this_mac && settings.is_haswell) arch = "x86_64h";
   overrides = read_overrides(*this);
 }
 

@@ -29,6 +29,7 @@ struct Settings {
   bool keep_going = false;
   /// Ask this Mac's dyld what its shared cache holds. Only right when the target is the running system.
   bool ask_this_mac = false;
+  bool is_haswell = false;  ///< As in ThisMac. It counts only with `ask_this_mac`.
   /// Real paths of files that a client signs as it installs them. Their signatures are sound, whatever they are now.
   std::set<std::string> signed_by_client;
   Reported reported;

@@ -2,7 +2,21 @@
 
 #include <algorithm>
 
+#include "base/fail.h"
+
 namespace rpathfix::dyld {
+
+ThisMac described_mac(std::string_view description) {
+  const std::size_t colon = description.find(':');
+  const std::string_view kind = description.substr(0, colon);
+  if (const std::optional<Version> macos = Version::parse(description.substr(colon + 1))) {
+    if (kind == "intel") return {.macos = macos, .only_arch = "x86_64", .is_haswell = true};
+    if (kind == "apple-silicon") return {.macos = macos};
+    if (kind == "no-rosetta") return {.macos = macos, .only_arch = "arm64"};
+  }
+  fail(errc::bad_option, "RPATHFIX_THIS_MAC is '{}'; give intel, apple-silicon or no-rosetta, as in intel:15.7",
+       description);
+}
 
 std::optional<Version> macos_from(std::string_view product_version, std::string_view darwin_version) {
   const std::optional<Version> product = Version::parse(product_version);
@@ -42,41 +56,37 @@ std::string sysctl_text(const char* name) {
 
 }  // namespace
 
-std::optional<Version> running_macos() {
-  return macos_from(sysctl_text("kern.osproductversion"), sysctl_text("kern.osrelease"));
-}
-
-std::string only_runnable_arch() {
-  if (sysctl_number("sysctl.proc_translated") != 0) return "";
-  if (sysctl_number("hw.optional.arm64") == 0) return "x86_64";
-  // Rosetta's installer adds this file. /usr/libexec/rosetta is on every Mac.
-  return ::access("/Library/Apple/usr/libexec/oah/libRosettaRuntime", F_OK) == 0 ? "" : "arm64";
+ThisMac this_mac() {
+  ThisMac mac{.macos = macos_from(sysctl_text("kern.osproductversion"), sysctl_text("kern.osrelease"))};
+  if (sysctl_number("sysctl.proc_translated") != 0) return mac;
+  if (sysctl_number("hw.optional.arm64") == 0) {
+    mac.only_arch = "x86_64";
+    mac.is_haswell = sysctl_number("hw.cpusubtype") == CPU_SUBTYPE_X86_64_H;
+  } else if (::access("/Library/Apple/usr/libexec/oah/libRosettaRuntime", F_OK) != 0) {
+    // Rosetta's installer adds that file. /usr/libexec/rosetta is on every Mac.
+    mac.only_arch = "arm64";
+  }
+  return mac;
 }
 
 std::optional<bool> running_cache_contains(const std::string& path) {
   return _dyld_shared_cache_contains_path(path.c_str());
 }
 
-bool running_on_haswell() {
-  static const bool haswell = (sysctl_number("hw.cputype") & ~CPU_ARCH_MASK) == CPU_TYPE_X86 &&
-                              sysctl_number("hw.cpusubtype") == CPU_SUBTYPE_X86_64_H &&
-                              sysctl_number("sysctl.proc_translated") == 0;
-  return haswell;
-}
-
 }  // namespace rpathfix::dyld
 
 #else
 
+#include <cstdlib>
+
 namespace rpathfix::dyld {
 
-std::optional<Version> running_macos() { return std::nullopt; }
+ThisMac this_mac() {
+  const char* description = std::getenv("RPATHFIX_THIS_MAC");  // NOLINT(concurrency-mt-unsafe): we set no variable
+  return description == nullptr || *description == '\0' ? ThisMac{} : described_mac(description);
+}
 
 std::optional<bool> running_cache_contains(const std::string& /*path*/) { return std::nullopt; }
-
-std::string only_runnable_arch() { return ""; }
-
-bool running_on_haswell() { return false; }
 
 }  // namespace rpathfix::dyld
 

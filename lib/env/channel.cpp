@@ -56,7 +56,7 @@ Channel Channel::parse(std::string_view text) {
     channel.subdir = names.back();
     names.pop_back();
   }
-  const auto announces_token = [](std::string_view name) { return is_one_of(name, {"t", "token"}); };
+  const auto announces_token = [](std::string_view word) { return is_one_of(word, {"t", "token"}); };
   if (const auto token = std::ranges::find_if(names, announces_token); !local && names.end() - token >= 2) {
     names.erase(token, token + 2);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 
 #include "base/variables.h"
 #include "explain/error_locator.h"
@@ -13,7 +14,11 @@ struct Assumptions {
   Variables variables = {};
   std::string cwd = {};
 
-  auto operator<=>(const Assumptions&) const = default;
+  bool operator==(const Assumptions&) const = default;
+  /// libc++ 16 has no <=> for a map.
+  bool operator<(const Assumptions& other) const {
+    return std::tie(variables, cwd) < std::tie(other.variables, other.cwd);
+  }
 };
 
 /// The simulation that comes closest to a pasted error.

@@ -2,10 +2,13 @@
 
 #include <array>
 #include <cerrno>
+#include <string_view>
 
 #ifdef __APPLE__
 #include <copyfile.h>
 #include <sys/stat.h>
+
+#include <memory>
 
 // From <sys/xattr.h>, which the headers that we check the source against off a Mac lack.
 extern "C" ssize_t getxattr(const char* path, const char* name, void* value, size_t size, u_int32_t position,
@@ -23,17 +26,56 @@ extern "C" ssize_t getxattr(const char* path, const char* name, void* value, siz
 
 namespace rpathfix::fs {
 
+namespace {
+
+/// Whether an attribute that could not be set is no loss: the system keeps it for itself, or the disk has none.
+bool may_be_left_out(std::string_view name, int error) {
+  const bool is_the_systems = name.starts_with("com.apple.") || name.starts_with("security.");
+  return error == ENOTSUP || (is_the_systems && (error == EPERM || error == EACCES));
+}
+
+}  // namespace
+
 #ifdef __APPLE__
 
+namespace {
+
+/// Left to itself, fcopyfile fails for any attribute that it may not set, such as com.apple.macl, and goes on working
+/// until errno is another. So each failure is judged as it happens, and `first_error` takes one that counts.
+int on_progress(int /*what*/, int stage, copyfile_state_t state, const char* /*from*/, const char* /*to*/,
+                void* first_error) {
+  if (stage != COPYFILE_ERR) return COPYFILE_CONTINUE;
+  const int error = errno;
+  const char* known = nullptr;
+  ::copyfile_state_get(state, COPYFILE_STATE_XATTRNAME, static_cast<void*>(&known));
+  const std::string_view name = known == nullptr ? "" : known;
+  // The kernel marks a file as quarantined by itself, and that failure sets no errno.
+  if (name == "com.apple.quarantine" || may_be_left_out(name, error)) return COPYFILE_SKIP;
+  *static_cast<int*>(first_error) = error;
+  return COPYFILE_QUIT;
+}
+
+int copy_part(const Descriptor& from, const Descriptor& to, copyfile_flags_t part) {
+  const std::unique_ptr<_copyfile_state, int (*)(copyfile_state_t)> state(::copyfile_state_alloc(),
+                                                                          ::copyfile_state_free);
+  if (state == nullptr) return ENOMEM;
+  int first_error = 0;
+  ::copyfile_state_set(state.get(), COPYFILE_STATE_STATUS_CB, reinterpret_cast<const void*>(&on_progress));
+  ::copyfile_state_set(state.get(), COPYFILE_STATE_STATUS_CTX, &first_error);
+  if (::fcopyfile(from.get(), to.get(), state.get(), part) == 0) return 0;
+  return first_error != 0 ? first_error : errno == ENOTSUP ? 0 : errno;
+}
+
+}  // namespace
+
 int copy_attributes(const Descriptor& from, const Descriptor& to) {
-  const auto error_of = [](int result) { return result == 0 || errno == ENOTSUP ? 0 : errno; };
   struct stat old{};
   if (::fstat(from.get(), &old) != 0) return errno;
   const std::uint32_t flags = old.st_flags & (UF_NODUMP | UF_HIDDEN);
-  if (const int error = flags == 0 ? 0 : error_of(::fchflags(to.get(), flags))) return error;
+  if (flags != 0 && ::fchflags(to.get(), flags) != 0 && errno != ENOTSUP) return errno;
   // An access list goes last, since it may take away the permission to set the others.
-  if (const int error = error_of(::fcopyfile(from.get(), to.get(), nullptr, COPYFILE_XATTR))) return error;
-  return error_of(::fcopyfile(from.get(), to.get(), nullptr, COPYFILE_ACL));
+  if (const int error = copy_part(from, to, COPYFILE_XATTR)) return error;
+  return copy_part(from, to, COPYFILE_ACL);
 }
 
 #else
@@ -47,8 +89,7 @@ int copy_attribute(const Descriptor& from, const Descriptor& to, const std::stri
   std::string value(attribute_bytes, '\0');
   const ssize_t size = ::fgetxattr(from.get(), name.c_str(), value.data(), value.size());
   if (size >= 0 && ::fsetxattr(to.get(), name.c_str(), value.data(), size, 0) == 0) return 0;
-  const bool is_the_systems = name.starts_with("security.") && (errno == EPERM || errno == EACCES);
-  return is_the_systems || errno == ENOTSUP ? 0 : errno;
+  return may_be_left_out(name, errno) ? 0 : errno;
 }
 
 int copy_flags(const Descriptor& from, const Descriptor& to) {

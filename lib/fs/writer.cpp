@@ -139,6 +139,12 @@ void Writer::make_link(const std::string& path, const std::string& target, const
   hand_over(link, status_of(sysroot_, model).value_or(link.folder_status()), [&](uid_t owner, gid_t group) {
     return ::fchownat(link.folder(), link.name(), owner, group, AT_SYMLINK_NOFOLLOW);
   });
+#ifdef __APPLE__
+  // There a link has a mode, which follows the umask, and only those whom it allows may read the link.
+  if (::fchmodat(link.folder(), link.name(), 0755, AT_SYMLINK_NOFOLLOW) != 0 && errno != ENOTSUP && errno != EPERM) {
+    link.refuse(errno);
+  }
+#endif
 }
 
 void Writer::make_folder(const std::string& path) {

@@ -22,7 +22,8 @@ class Replacer {
   Replacer& operator=(const Replacer&) = delete;
   /// The files are whole either way, and an error now would claim that they had not changed.
   ~Replacer() {
-    for (const auto& [real_path, staged] : staged_) {
+    for (const auto& file : staged_) {
+      const std::string& staged = file.second;
       attempt([&] { writer_.remove(staged); });
       attempt([&] { writer_.sync(std::string(path::parent(staged))); });
     }

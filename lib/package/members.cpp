@@ -58,7 +58,6 @@ void Members::add_all(ArchiveReader& archive) {
 
 void Members::add(ArchiveReader& archive, const ArchiveReader::Member& member) {
   const std::string path = path_of_member(member.name);
-  folded_names_.insert(text::folded(path));
   folders_.emplace(path::parent(path));
 
   Kept file{.mode = member.mode};
@@ -68,11 +67,12 @@ void Members::add(ArchiveReader& archive, const ArchiveReader::Member& member) {
   } else if (member.type == MemberType::hard_link) {
     const std::string original = path_of_member(member.target);
     if (!had(original)) fail(errc::malformed, "{} is a hard link to {}, which it lacks", path, original);
-    if (const auto found = kept_.find(original); found != kept_.end()) file = found->second;
+    if (const Kept* found = find(original)) file = *found;
   } else if (member.type == MemberType::file) {
     file.content = content_of(archive, path);
   }
   // Of two members with one name, the later is what gets installed.
+  path_by_folded_[text::folded(path)] = path;
   kept_.erase(path);
   if (file.content != nullptr || !file.link_target.empty()) kept_.emplace(path, std::move(file));
 }
@@ -107,18 +107,25 @@ void Members::refuse_members_below_links() const {
   for (const auto& [path, file] : kept_) {
     if (file.content != nullptr) continue;
     const std::string folder = text::folded(path) + "/";
-    const auto below = folded_names_.lower_bound(folder);
-    if (below != folded_names_.end() && below->starts_with(folder))
-      fail(errc::malformed, "its member {} would be written through the link {}", *below, path);
+    const auto below = path_by_folded_.lower_bound(folder);
+    if (below != path_by_folded_.end() && below->first.starts_with(folder))
+      fail(errc::malformed, "its member {} would be written through the link {}", below->second, path);
   }
 }
 
-bool Members::had(const std::string& path) const { return folded_names_.contains(text::folded(path)); }
+bool Members::had(const std::string& path) const { return path_by_folded_.contains(text::folded(path)); }
+
+const Members::Kept* Members::find(const std::string& path) const {
+  if (const auto exact = kept_.find(path); exact != kept_.end()) return &exact->second;
+  const auto spelling = path_by_folded_.find(text::folded(path));
+  const auto found = spelling == path_by_folded_.end() ? kept_.end() : kept_.find(spelling->second);
+  return found == kept_.end() ? nullptr : &found->second;
+}
 
 std::string Members::text_of(const std::string& path) const {
-  const auto found = kept_.find(path);
-  if (found == kept_.end() || found->second.content == nullptr) return {};
-  const Source& content = *found->second.content;
+  const Kept* found = find(path);
+  if (found == nullptr || found->content == nullptr) return {};
+  const Source& content = *found->content;
   if (content.size() > limits::archive_info_bytes)
     fail(errc::limit, "its {} is larger than the limit of {} MiB", path, limits::archive_info_bytes / limits::mebibyte);
   return content.read(0, content.size());

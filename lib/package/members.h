@@ -39,6 +39,9 @@ class Members {
   const std::set<std::string>& folders() const { return folders_; }
   /// Whether there was such a member, kept or not.
   bool had(const std::string& path) const;
+  /// The kept member that a Mac's disk would give for a path, or null. libarchive changes the form of accents, and
+  /// differently on each system, so a name need not come back as the package lists it.
+  const Kept* find(const std::string& path) const;
   /// The content of a kept file, or "". Throws `limit`.
   std::string text_of(const std::string& path) const;
 
@@ -51,7 +54,7 @@ class Members {
   std::function<void()> progress_;
   std::map<std::string, Kept> kept_;
   std::set<std::string> folders_;
-  std::set<std::string> folded_names_;
+  std::map<std::string, std::string> path_by_folded_;
   std::size_t count_ = 0;
   std::uint64_t bytes_ = 0;
   std::vector<char> buffer_;

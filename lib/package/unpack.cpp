@@ -58,10 +58,9 @@ Unpacked conda_package_of(const Members& members) {
            : env::files_in_old_info(members.text_of("info/files"), members.text_of("info/has_prefix"))) {
     if (listed.type == env::RecordedFile::Type::folder) continue;
     if (!members.had(listed.path)) fail(errc::malformed, "it lists {}, and does not hold it", listed.path);
-    const auto found = members.kept().find(listed.path);
-    if (found == members.kept().end()) continue;
-    const auto& [content, link_target, mode] = found->second;
-    unpacked.files.push_back({std::move(listed), content, link_target, mode});
+    if (const Members::Kept* found = members.find(listed.path)) {
+      unpacked.files.push_back({std::move(listed), found->content, found->link_target, found->mode});
+    }
   }
   unpacked.folders.assign(members.folders().begin(), members.folders().end());
   return unpacked;

@@ -49,14 +49,9 @@ void Lab::wrap(const std::string& script) const {
 }
 
 Words Lab::line(const Words& words) const {
-  Words all = {"env",
-               "-i",
-               "HOME=" + root(),
-               "PATH=" + root() + "/bin:/usr/bin:/bin",
-               "CONDA_SUBDIR=osx-64",
-               "CONDA_OVERRIDE_OSX=14.0",
-               "CONDA_PKGS_DIRS=" + root() + cache,
-               "MAMBA_ROOT_PREFIX=" + root() + "/root"};
+  Words all = with_only({"HOME=" + root(), "PATH=" + root() + "/bin:/usr/bin:/bin", "CONDA_SUBDIR=osx-64",
+                         "CONDA_OVERRIDE_OSX=14.0", "CONDA_PKGS_DIRS=" + root() + cache,
+                         "MAMBA_ROOT_PREFIX=" + root() + "/root"});
   all.insert(all.end(), words.begin(), words.end());
   return all;
 }

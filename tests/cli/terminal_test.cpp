@@ -1,4 +1,3 @@
-#include <fstream>
 
 #include "command.h"
 
@@ -66,7 +65,7 @@ TEST_F(Terminal, ALoadPathThatIsNotUtf8StaysText) {
 
 TEST_F(Terminal, AFileWhoseNameIsNotUtf8IsRepairedAndRestored) {
   const std::string file = base + "/bin/caf\xe9";
-  if (!std::ofstream(mac.at(file))) GTEST_SKIP() << "this disk takes only UTF-8 names";
+  if (is_as_on_a_mac()) GTEST_SKIP() << "APFS takes only UTF-8 names";
   std::filesystem::rename(mac.at(mac.add_tool()), mac.at(file));
   const auto before = mac.snapshot();
   EXPECT_THAT(rpathfix({"check", file}).out, HasSubstr("caf\\xe9"));

@@ -31,7 +31,9 @@ std::string without_pids(std::string printed) {
 class ThisMac : public MacTest {
  public:
   void SetUp() override {
-    if (!dyld::running_macos()) GTEST_SKIP() << "there is no dyld here to compare with";
+#ifndef __APPLE__
+    GTEST_SKIP() << "there is no dyld here to compare with";
+#endif
   }
 
   static Spec native(Spec spec) {
@@ -42,10 +44,12 @@ class ThisMac : public MacTest {
   std::string real(const std::string& path) const { return std::filesystem::weakly_canonical(at(path)); }
 
   dyld::Process simulate(const std::string& program, const Variables& variables = {}) const {
-    const dyld::Settings here = {.macos = *dyld::running_macos(),
+    const dyld::ThisMac mac = dyld::this_mac();
+    const dyld::Settings here = {.macos = mac.macos.value(),
                                  .variables = variables,
                                  .cwd = std::filesystem::current_path(),
-                                 .ask_this_mac = true};
+                                 .ask_this_mac = true,
+                                 .is_haswell = mac.is_haswell};
     return dyld::Process::launch(disk_, store_, here, program);
   }
 

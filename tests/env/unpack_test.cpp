@@ -3,6 +3,7 @@
 #include <random>
 #include <stdexcept>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/limits.h"
@@ -133,6 +134,30 @@ with zipfile.ZipFile(data, "w") as wheel:
         wheel.writestr(name, "")
 sys.stdout.buffer.write(data.getvalue()))"});
   EXPECT_THAT(unpacked_from(bytes, "p-1-py3-none-any.whl"), HasSubstr("site-packages/p/日本.so"));
+}
+
+// libarchive composes accents on Linux, and decomposes them on a Mac.
+TEST(Unpack, KeepsAMemberWhateverFormItsAccentsHave) {
+  for (const std::string name : {"caf\u00e9", "cafe\u0301"}) {
+    const std::string bytes = test::output_of({"python", "-c", R"(
+import io, os, sys, tarfile
+name = os.fsencode(sys.argv[1]).decode()
+listed = [f"{name}/{name}.so", f"{name}/soft", f"{name}/hard"]
+data = io.BytesIO()
+with tarfile.open(fileobj=data, mode="w:bz2", format=tarfile.PAX_FORMAT, encoding="utf-8") as tar:
+    def add(path, content=b"", kind=tarfile.REGTYPE, target=""):
+        member = tarfile.TarInfo(path)
+        member.size, member.type, member.linkname = len(content), kind, target
+        tar.addfile(member, io.BytesIO(content))
+    add("info/index.json", b'{"name": "p", "version": "1", "build": "0", "subdir": "osx-64"}')
+    add("info/files", "\n".join(listed).encode())
+    add(listed[0], b"code")
+    add(listed[1], kind=tarfile.SYMTYPE, target=f"{name}.so")
+    add(listed[2], kind=tarfile.LNKTYPE, target=listed[0])
+sys.stdout.buffer.write(data.getvalue()))",
+                                               name});
+    EXPECT_EQ(unpacked_from(bytes, "p.tar.bz2"), fmt::format("{0}/{0}.so {0}/soft {0}/hard ", name));
+  }
 }
 
 }  // namespace

@@ -83,6 +83,14 @@ TEST_F(WriterTest, AFifoDoesNotBlock) {
   EXPECT_THROW(writer.append("/pipe", "text"), Error);
 }
 
+TEST_F(WriterTest, EveryoneMayReadALinkWhateverTheUmask) {
+  mac.folder("/env");
+  const mode_t before = ::umask(077);
+  writer.make_link("/env/link", "file", "");
+  ::umask(before);
+  EXPECT_EQ(status("/env/link").st_mode & 0555, 0555);
+}
+
 TEST_F(WriterTest, TheOwnerIsTheModelsOrElseTheFolders) {
   if (::geteuid() != 0) GTEST_SKIP() << "only root can give files away";
   ASSERT_EQ(::chown(mac.at(mac.write("/env/old", "")).c_str(), 11, 12), 0);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fixture.h"
+#include "support/run.h"
 
 namespace rpathfix::journal {
 namespace {
@@ -83,11 +84,8 @@ TEST_F(UndoTest, WorksAfterTheEnvironmentWasMoved) {
 }
 
 TEST_F(UndoTest, OddNamesSurviveTheJournal) {
-#ifdef __APPLE__
-  const std::string name = "\n\"%41\\ é";  // APFS takes only UTF-8
-#else
-  const std::string name = "\n\"%41\\ é\xFF\xC0";
-#endif
+  const std::string name =
+      std::string("\n\"%41\\ é") + (test::is_as_on_a_mac() ? "" : "\xFF\xC0");  // APFS takes only UTF-8
   const std::string path = mac.symlink("/env/lib/" + name, name + "\xFE");
   const Snapshot before = mac.snapshot();
   ASSERT_EQ(try_apply({file(path, "a"), file("/env/" + name + "/" + std::string(255, 'n'), "b")}), "ok");

@@ -17,7 +17,7 @@ def marked_names() -> set[str]:
 
 
 def exported_symbols(nm: str, library: str) -> list[str]:
-    exported = "--extern-only" if sys.platform == "darwin" else "--dynamic"
+    exported = "--extern-only" if library.endswith(".dylib") else "--dynamic"
     listing = subprocess.check_output([nm, exported, "--defined-only", "--demangle", library], text=True)
     return [line.split(maxsplit=2)[2] for line in listing.splitlines()]
 

@@ -47,6 +47,10 @@ int wait_for(pid_t child) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+const char* described_mac() {
+  return std::getenv("RPATHFIX_THIS_MAC");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+}
+
 bool is_on_path(const std::string& program) {
   const char* path = std::getenv("PATH");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
   std::istringstream folders(path == nullptr ? "" : path);
@@ -71,6 +75,21 @@ std::string output_of(const std::vector<std::string>& words) {
     throw std::runtime_error(fmt::format("{} exited with {}:\n{}", fmt::join(words, " "), ran.status, ran.err));
   }
   return std::move(ran.out);
+}
+
+bool is_as_on_a_mac() {
+#ifdef __APPLE__
+  return true;
+#else
+  return described_mac() != nullptr;
+#endif
+}
+
+std::vector<std::string> with_only(const std::vector<std::string>& variables) {
+  std::vector<std::string> words = {"env", "-i"};
+  if (const char* mac = described_mac()) words.push_back(std::string("RPATHFIX_THIS_MAC=") + mac);
+  words.insert(words.end(), variables.begin(), variables.end());
+  return words;
 }
 
 std::string cctools(const std::string& tool) {

@@ -17,6 +17,12 @@ Ran run(const std::vector<std::string>& words, const std::string& input = {});
 /// The standard output of a program that must succeed. Throws otherwise, quoting its complaint.
 std::string output_of(const std::vector<std::string>& words);
 
+/// Whether this test runs on a Mac, or as on one. See lib/dyld/this_mac.h.
+bool is_as_on_a_mac();
+
+/// The words that run a program with these NAME=VALUE variables and no others, on the same Mac as this test.
+std::vector<std::string> with_only(const std::vector<std::string>& variables);
+
 /// What Apple's "otool", "install_name_tool", "lipo" or "ld" is called on this machine.
 std::string cctools(const std::string& tool);
 

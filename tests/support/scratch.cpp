@@ -4,14 +4,38 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <memory>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 
 #include <fmt/format.h>
+#include <gtest/gtest.h>
+#include <utf8proc.h>
+
+#include "support/run.h"
 
 namespace rpathfix::test {
 
 namespace stdfs = std::filesystem;
+
+namespace {
+
+/// APFS refuses a name that is not UTF-8, and takes two that differ only in case or in their accents' form for one.
+void expect_names_that_apfs_takes(const stdfs::path& root) {
+  std::set<std::string> seen;
+  std::error_code unreadable;
+  for (stdfs::recursive_directory_iterator it(root, stdfs::directory_options::skip_permission_denied, unreadable), end;
+       it != end; it.increment(unreadable)) {
+    const auto* path = reinterpret_cast<const utf8proc_uint8_t*>(it->path().c_str());
+    const std::unique_ptr<void, void (*)(void*)> folded(utf8proc_NFKC_Casefold(path), std::free);
+    if (folded == nullptr || !seen.insert(static_cast<const char*>(folded.get())).second) {
+      ADD_FAILURE() << "a Mac's disk cannot hold " << it->path();
+    }
+  }
+}
+
+}  // namespace
 
 Scratch::Scratch() {
   std::string pattern = (stdfs::temp_directory_path() / "rpathfix-test-XXXXXX").string();
@@ -20,6 +44,7 @@ Scratch::Scratch() {
 }
 
 Scratch::~Scratch() {
+  if (is_as_on_a_mac()) expect_names_that_apfs_takes(root_);
   std::error_code ignored;
   stdfs::remove_all(root_, ignored);
 }

@@ -11,7 +11,7 @@ configure() {
   tree=$root/build/$1
   shift
   # CMake's cache does not survive a change of toolchain or a move of the checkout.
-  made_with="$root $toolchain $(cksum <"$root/environment.yml")"
+  made_with="$root $toolchain $(native_platform) $(cksum <"$root/environment.yml")"
   [ "$(cat "$tree/made-with" 2>/dev/null)" = "$made_with" ] || rm -rf "$tree"
   [ "$(cat "$tree/options" 2>/dev/null)" != "$*." ] || return 0
 
@@ -66,7 +66,7 @@ dev_build() {
 dev_run() {
   build_quietly
   # macOS deletes them as it starts its own /bin/sh, so no script can pass them on, or tell whether there were any.
-  [ "$(uname -s)" != Darwin ] ||
+  ! is_mac ||
     say "macOS hides your DYLD_* variables from ./dev. To have them count, run build/bin/rpathfix itself."
   exec "$root/build/bin/rpathfix" "$@"
 }
@@ -79,14 +79,19 @@ dev_test() {
   run_tests "$@"
 }
 
+use_linters() { ensure_environment "$root/.dev/linters" "$root/tools/dev/linters.yml"; }
+
 dev_lint() {
-  ensure_environment "$root/.dev/clang-tidy" "$root/tools/dev/clang-tidy.yml"
+  use_linters
   configure release
   quietly compile build.ninja || die "CMake failed" # Picks up new files.
   with_huge_pages python "$root/tools/dev/lint.py" --build "$tree" --jobs "$jobs" "$@"
 }
 
-dev_format() { python "$root/tools/dev/lint.py" --format "$@"; }
+dev_format() {
+  use_linters
+  python "$root/tools/dev/lint.py" --format "$@"
+}
 
 dev_generate() {
   configure release
@@ -150,7 +155,7 @@ dev_bench() {
 # Prints the archive's path, and then the wheel's.
 dev_package() {
   origin=@loader_path
-  if [ "$(uname -s)" != Darwin ]; then
+  if ! is_mac; then
     origin=\$ORIGIN
     ensure_environment "$root/.dev/patchelf" "$root/tools/dev/patchelf.yml"
   fi

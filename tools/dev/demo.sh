@@ -7,30 +7,24 @@ prefix=$work/envs/lab
 
 # The packages are Intel's, since a client signs arm64 files only when it runs on a Mac. The user's own settings, cache
 # and list of environments stay out of it.
+unset MAMBA_PLATFORM
 export HOME="$work" MAMBA_ROOT_PREFIX="$work" CONDA_PKGS_DIRS="$work/pkgs" CONDA_SUBDIR=osx-64 CONDA_OVERRIDE_OSX=14.0
 PATH=$(dirname "$micromamba"):$PATH
 rm -rf "$prefix"
 mkdir -p "$work"
-# With pip installed, micromamba would try to run the environment's python.
+# Where pip is installed, micromamba runs the environment's python, and stops if this machine cannot. It adds pip
+# whatever this setting says if python is asked for by name.
 printf 'channels: [conda-forge]\nadd_pip_as_python_dependency: false\ncompile_pyc: false\nquiet: true\n' >"$work/.condarc"
 
 step() {
   if [ -t 1 ] && [ -z "${NO_COLOR:-}" ]; then printf '\n\033[1m%s\033[0m\n\n' "$*"; else printf '\n%s\n\n' "$*"; fi
 }
 
-# Off a Mac, micromamba tries to start the environment's python, and the shell's complaint would look like a failure.
-without_noise() {
-  ended=0
-  "$@" 2>"$work/stderr.txt" || ended=$?
-  grep -av "^$prefix/bin/python: " "$work/stderr.txt" >&2 || :
-  return $ended
-}
-
-on_the_mac() { without_noise "$command" "$@" --macos 14.0 -p "$prefix"; }
+on_the_mac() { "$command" "$@" --macos 14.0 --arch x86_64 -p "$prefix"; }
 
 client() {
   echo "\$ micromamba $*"
-  without_noise micromamba "$@" --yes -p "$prefix"
+  micromamba "$@" --yes -p "$prefix"
 }
 
 # show STATUS ARGUMENTS: runs rpathfix as if typed. The demo fails unless it exits with STATUS.
@@ -46,11 +40,11 @@ cat <<TEXT
 
 This demo runs on any machine, because macOS is simulated and no package is run. Each command below is given
     -p $prefix
-and rpathfix is also given --macos 14.0. On your own Mac you need neither.
+and rpathfix is also given --macos 14.0 --arch x86_64. On your own Mac you need none of these.
 TEXT
 
 step "1. Start with a healthy environment: the real numpy for macOS, from conda-forge."
-client create python=3.11 numpy libopenblas=0.3.32
+client create numpy python_abi=3.11 libopenblas=0.3.32
 show 0 check
 
 step "2. Change OpenBLAS without the packages that link to it. As simulated, importing numpy now says:"

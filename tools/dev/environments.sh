@@ -31,33 +31,36 @@ quietly() {
   return 1
 }
 
-# ensure_environment PREFIX FILE: creates it, or creates it afresh when FILE has changed. The copy of FILE is
-# made last, so an interrupted install is not taken for a finished one.
+# ensure_environment PREFIX FILE [PLATFORM]: creates it, or creates it afresh when FILE or the platform has changed.
+# The record of both is made last, so an interrupted install is not taken for a finished one.
 ensure_environment() {
-  cmp -s "$2" "$1/.created-from.yml" && return
+  platform=${3:-$(native_platform)}
+  wanted=$(echo "# $platform" && cat "$2")
+  [ "$(cat "$1/.created-from.yml" 2>/dev/null)" != "$wanted" ] || return 0
   client=$(conda_client) || exit
   say "installing ${2#"$root"/} in ${1#"$root"/} with ${client##*/}; this happens once"
   rm -rf "$1"
   mkdir -p "${1%/*}"
   # The clients agree on a list of packages, but not on an environment file: some take nodefaults for a channel.
   sed -n '/^dependencies:/,$s/^  - \([^#]*[^# ]\).*/\1/p' "$2" >"$1.txt"
-  quietly "$client" create --yes --prefix "$1" --override-channels --channel conda-forge --file "$1.txt" ||
-    die "${client##*/} could not install ${2#"$root"/}"
+  quietly for_platform "$platform" "$client" create --yes --prefix "$1" --override-channels --channel conda-forge \
+    --file "$1.txt" || die "${client##*/} could not install ${2#"$root"/}"
   rm "$1.txt"
-  cp "$2" "$1/.created-from.yml"
+  printf '%s\n' "$wanted" >"$1/.created-from.yml"
 }
 
-use_apple_sdk() {
-  SDKROOT=${SDKROOT:-$(xcrun --show-sdk-path 2>/dev/null)} ||
-    die "Apple's SDK is missing, and conda-forge may not ship it. Install it with: xcode-select --install"
-  # We link conda-forge's libc++, so what the system's copy lacks on macOS 11 does not matter.
-  export SDKROOT MACOSX_DEPLOYMENT_TARGET=11.0 CXXFLAGS=-D_LIBCPP_DISABLE_AVAILABILITY
-}
+# for_platform PLATFORM COMMAND...: the variable outranks a client's settings, and what it was built for.
+for_platform() (
+  unset MAMBA_PLATFORM
+  export CONDA_SUBDIR="$1"
+  is_mac || [ "${1%%-*}" != osx ] || export CONDA_OVERRIDE_OSX=14.0
+  shift
+  "$@"
+)
 
 use_toolchain() {
-  # The flags of an active conda environment would bring in its headers and libraries.
-  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
-  [ "$(uname -s)" != Darwin ] || use_apple_sdk
+  use_native_target
+  ! is_mac || use_apple_linker
 
   toolchain=${RPATHFIX_TOOLCHAIN:-$root/.dev/toolchain}
   [ -n "${RPATHFIX_TOOLCHAIN:-}" ] || ensure_environment "$toolchain" "$root/environment.yml"
@@ -66,13 +69,11 @@ use_toolchain() {
   micromamba=$(command -v micromamba || echo "$toolchain/bin/micromamba")
   export PATH="$toolchain/bin:$PATH" CMAKE_PREFIX_PATH="$toolchain" CC=clang CXX=clang++
   export CCACHE_DIR="${CCACHE_DIR:-$root/.dev/ccache}" CCACHE_BASEDIR="$root" PYTHONDONTWRITEBYTECODE=1
-  export ZIG_GLOBAL_CACHE_DIR="$root/build/zig" ZIG_LOCAL_CACHE_DIR="$root/build/zig"
 }
 
 # For someone who only wants the command.
 build_small() {
-  unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
-  [ "$(uname -s)" != Darwin ] || use_apple_sdk
+  use_native_target
   [ -x /usr/bin/c++ ] || die "there is no /usr/bin/c++; install a compiler, or use ./dev build"
   libraries=$root/.dev/libraries
   mkdir -p "$root/.dev" "$root/build/bin"
@@ -80,8 +81,9 @@ build_small() {
   ensure_environment "$libraries" "$libraries.yml"
   say "building rpathfix, which takes a few minutes"
   export PATH="$libraries/bin:$PATH"
-  quietly cmake -S "$root" -B "$root/build/small" -G Ninja -DCMAKE_CXX_COMPILER=/usr/bin/c++ -DCMAKE_UNITY_BUILD=ON \
-    -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$libraries" -DRPATHFIX_BUILD_TESTS=OFF || die "CMake failed"
+  quietly cmake --fresh -S "$root" -B "$root/build/small" -G Ninja -DCMAKE_CXX_COMPILER=/usr/bin/c++ \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH="$libraries" -DRPATHFIX_BUILD_TESTS=OFF ||
+    die "CMake failed"
   quietly cmake --build "$root/build/small" || die "the build failed"
   cmake -E copy_if_different "$root/build/small/bin/rpathfix" "$root/build/bin/rpathfix"
   say "it is at build/bin/rpathfix"

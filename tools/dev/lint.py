@@ -1,7 +1,8 @@
 """Runs every linter at once, or formats the sources. Use it through `./dev lint` and `./dev format`.
 
-clang-tidy and zig spend most of their time on third-party headers, so they are given the units of the unity build,
-one for each module and folder of tests, and not each file.
+clang-tidy spends most of its time on third-party headers, so it is given the units of the unity build, one for each
+module and folder of tests, and not each file. A unit hides a missing #include, so the compiler also reads each file
+by itself.
 """
 
 import argparse
@@ -21,18 +22,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 FOLDERS = ("include", "lib", "tools", "tests", "samples")
 RUFF_CONFIG = "--config=tools/dev/ruff.toml"
-CLANG_TIDY = str(ROOT / ".dev/clang-tidy/bin/clang-tidy")
-LINTERS = ("clang-tidy", "zig", "clang-format", "shellcheck", "ruff", "mypy", "actionlint")
-
-# zig carries macOS's headers, and the toolchain has those of our dependencies. Nothing is linked, so zig does not build
-# libc++.
-ZIG_FOR_MACOS = [
-    *("zig", "c++", "-target", "aarch64-macos.11.0", "-idirafter", f"{sys.prefix}/include"),
-    *("-O0", "-g0", "-fno-sanitize=undefined"),
-]
-# Making code would add over half a minute to CI. zig expects an object file from -fsyntax-only, but none from -E.
-ZIG_WITHOUT_CODE = ["-E", "-Xclang", "-fsyntax-only"]
-ZIG_PRECOMPILE = ["-E", "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-x", "c++-header"]
+TOOLS = ROOT / ".dev/linters/bin"
+LINTERS = ("clang-tidy", "includes", "clang-format", "shellcheck", "ruff", "mypy", "actionlint")
+SCRIPTS = ("dev", ".ci/run", "tools/dev/apple-linker/ld")
 
 
 @dataclass(frozen=True)
@@ -42,18 +34,12 @@ class Unit:
     file: Path
     flags: list[str]
     sources: list[Path]
-    precompiles_gtest: bool
 
     @property
     def name(self) -> str:
         """The one source, or the folder that has most of them."""
         paths = [source.relative_to(ROOT) for source in self.sources]
         return str(paths[0]) if len(paths) == 1 else statistics.mode("/".join(path.parts[:2]) for path in paths)
-
-    @property
-    def has_code_for_macos(self) -> bool:
-        """Whether it has code that no compiler for Linux sees."""
-        return any("__APPLE__" in source.read_text() for source in self.sources)
 
     @property
     def size(self) -> int:
@@ -64,7 +50,7 @@ class Unit:
 class Job:
     linter: str
     subject: str
-    command: list[str]
+    command: list[str | Path]
 
 
 def selected(file: Path, modules: list[str]) -> bool:
@@ -98,7 +84,7 @@ def units(build: Path) -> Iterator[Unit]:
             [Path(name) for name in re.findall(r'#include "(.+\.c(?:pp)?)"', file.read_text())] if is_unity else [file]
         )
         if sources:
-            yield Unit(file, flags_of(entry["command"]), sources, "cmake_pch" in entry["command"])
+            yield Unit(file, flags_of(entry["command"]), sources)
 
 
 def system_header_flags() -> list[str]:
@@ -119,38 +105,28 @@ def chosen_units(build: Path, modules: list[str]) -> list[Unit]:
 def tidy_jobs(chosen: list[Unit]) -> Iterator[Job]:
     headers = system_header_flags()
     for unit in chosen:
-        tidy = [CLANG_TIDY, "--quiet", "--config-file=.clang-tidy", str(unit.file), "--", *unit.flags, *headers]
-        yield Job("clang-tidy", unit.name, tidy)
+        options = ["--quiet", "--config-file=.clang-tidy", str(unit.file), "--", *unit.flags, *headers]
+        yield Job("clang-tidy", unit.name, [TOOLS / "clang-tidy", *options])
 
 
-def precompile_gtest_for_macos(build: Path, flags: list[str]) -> list[str]:
-    """Returns the options that use the result."""
-    result = str(build / "macos-gtest.pch")
-    header = f"{sys.prefix}/include/gmock/gmock.h"
-    subprocess.run([*ZIG_FOR_MACOS, *flags, "-w", *ZIG_PRECOMPILE, header, "-o", result], check=True)
-    return ["-Xclang", "-include-pch", "-Xclang", result]
-
-
-def zig_jobs(build: Path, chosen: list[Unit]) -> Iterator[Job]:
-    tests = [unit for unit in chosen if unit.precompiles_gtest]
-    with_gtest = precompile_gtest_for_macos(build, tests[0].flags) if tests else []
+def include_jobs(chosen: list[Unit]) -> Iterator[Job]:
     for unit in chosen:
-        flags = [*unit.flags, *(with_gtest if unit.precompiles_gtest else [])]
-        yield Job("zig", unit.name, [*ZIG_FOR_MACOS, *flags, str(unit.file), *ZIG_WITHOUT_CODE])
+        if len(unit.sources) > 1:
+            yield Job("includes", unit.name, ["clang++", "-fsyntax-only", *unit.flags, *unit.sources])
 
 
 def text_jobs(modules: list[str]) -> Iterator[Job]:
     if cpp := files(modules, "*.h", "*.c", "*.cpp"):
-        yield Job("clang-format", "C++", ["clang-format", "--dry-run", "--Werror", *cpp])
-    if shell := files(modules, "*.sh", "*.bash") + ([] if modules else ["dev", ".ci/run"]):
-        yield Job("shellcheck", "scripts", ["shellcheck", "--external-sources", *shell])
+        yield Job("clang-format", "C++", [TOOLS / "clang-format", "--dry-run", "--Werror", *cpp])
+    if shell := files(modules, "*.sh", "*.bash") + ([] if modules else [*SCRIPTS]):
+        yield Job("shellcheck", "scripts", [TOOLS / "shellcheck", "--external-sources", *shell])
     if not modules:
-        yield Job("actionlint", "workflow", ["actionlint", ".github/workflows/ci.yml"])
+        yield Job("actionlint", "workflow", [TOOLS / "actionlint", ".github/workflows/ci.yml"])
     if python := files(modules, "*.py"):
-        yield Job("ruff", "checks", ["ruff", "check", "--quiet", RUFF_CONFIG, *python])
-        yield Job("ruff", "format", ["ruff", "format", "--quiet", "--diff", RUFF_CONFIG, *python])
+        yield Job("ruff", "checks", [TOOLS / "ruff", "check", "--quiet", RUFF_CONFIG, *python])
+        yield Job("ruff", "format", [TOOLS / "ruff", "format", "--quiet", "--diff", RUFF_CONFIG, *python])
         # mypy needs the files that these import, wherever they are.
-        yield Job("mypy", "types", ["mypy", "--config-file=tools/dev/mypy.ini", *files([], "*.py")])
+        yield Job("mypy", "types", [TOOLS / "mypy", "--config-file=tools/dev/mypy.ini", *files([], "*.py")])
 
 
 def run(job: Job) -> tuple[bool, str]:
@@ -176,18 +152,19 @@ def lint(jobs: list[Job], workers: int) -> int:
 
 def format_sources(modules: list[str]) -> int:
     if cpp := files(modules, "*.h", "*.c", "*.cpp"):
-        subprocess.run(["clang-format", "-i", *cpp], cwd=ROOT, check=True)
+        subprocess.run([TOOLS / "clang-format", "-i", *cpp], cwd=ROOT, check=True)
     if python := files(modules, "*.py"):
-        subprocess.run(["ruff", "check", "--quiet", "--select=I", "--fix", RUFF_CONFIG, *python], cwd=ROOT, check=True)
-        subprocess.run(["ruff", "format", "--quiet", RUFF_CONFIG, *python], cwd=ROOT, check=True)
+        subprocess.run(
+            [TOOLS / "ruff", "check", "--quiet", "--select=I", "--fix", RUFF_CONFIG, *python], cwd=ROOT, check=True
+        )
+        subprocess.run([TOOLS / "ruff", "format", "--quiet", RUFF_CONFIG, *python], cwd=ROOT, check=True)
     return 0
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="./dev lint", description="Runs the linters, also for macOS.")
+    parser = argparse.ArgumentParser(prog="./dev lint", description="Runs the linters.")
     parser.add_argument("modules", nargs="*", metavar="MODULE", help="dyld, lib/dyld, tools/rpathfix and so on")
     parser.add_argument("--only", action="append", choices=LINTERS, help="run this linter alone; may be repeated")
-    parser.add_argument("--quick", action="store_true", help="have zig check only the units with code for macOS alone")
     parser.add_argument("--jobs", type=int, help="how many linters to run at once")
     parser.add_argument("--build", type=Path, help=argparse.SUPPRESS)
     parser.add_argument("--format", action="store_true", help=argparse.SUPPRESS)
@@ -197,9 +174,8 @@ def main() -> int:
 
     linters = args.only or LINTERS
     chosen = chosen_units(args.build, args.modules)
-    jobs = [job for job in (*text_jobs(args.modules), *tidy_jobs(chosen)) if job.linter in linters]
-    if "zig" in linters:
-        jobs += zig_jobs(args.build, [unit for unit in chosen if unit.has_code_for_macos or not args.quick])
+    every_job = (*text_jobs(args.modules), *include_jobs(chosen), *tidy_jobs(chosen))
+    jobs = [job for job in every_job if job.linter in linters]
     if not jobs:
         parser.error(f"nothing to lint in {' '.join(args.modules)}")
     return lint(jobs, args.jobs)

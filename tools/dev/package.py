@@ -19,7 +19,7 @@ from private_dylibs import make_private
 from python_wheel import PRIVATE, make_wheel
 
 ON_MACOS = sys.platform == "darwin"
-STATIC = ["yaml", "archive", "bz2", "lzma", "z", "zstd", *(["iconv"] if ON_MACOS else [])]
+STATIC = ["yaml", "archive", "bz2", "lzma", "z", "zstd"]
 
 
 def output_of(*command: str | Path) -> str:

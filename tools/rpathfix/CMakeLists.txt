@@ -8,6 +8,7 @@ endif()
 # The command sees include/ and nothing of lib/, which proves that the public API is enough.
 add_executable(rpathfix_command ${sources})
 rpathfix_defaults(rpathfix_command)
+rpathfix_without_iconv(rpathfix_command)
 target_link_libraries(rpathfix_command PRIVATE rpathfix::rpathfix CLI11::CLI11 ${RPATHFIX_FMT} Threads::Threads)
 target_link_options(rpathfix_command PRIVATE $<IF:$<PLATFORM_ID:Darwin>,LINKER:-dead_strip_dylibs,LINKER:--as-needed>)
 set_target_properties(rpathfix_command PROPERTIES
