@@ -20,11 +20,15 @@ jobs:
           - { os: macos-15, archive: osx-arm64 }
           - { os: macos-15-intel, archive: osx-64 }
           - { os: macos-26, archive: "" }
+          - { os: xcode-27, archive: "" } # macOS 27
     runs-on: ${{ matrix.os }}
+    # That runner is a preview, so it does not hold back a release.
+    continue-on-error: ${{ matrix.os == 'xcode-27' }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
+      - run: ./dev demo
       - run: ./dev test
       # It makes the archive and the wheel, and uses them from another folder.
       - run: ./dev test-install archive wheel
@@ -36,41 +40,38 @@ jobs:
             build/rpathfix-*-${{ matrix.archive }}.tar.gz
             build/rpathfix-*.whl
           if-no-files-found: error
+      - run: ./dev build-small && build/bin/rpathfix --version
 
-  lint:
+  check:
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [lint, test-mac, test-install fetch-content]
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: ./dev lint
-
-  # ./dev compiles a module as one unit, which hides a missing #include. This compiles each file by itself.
-  fetch-content:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
-    steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
-      - run: ./dev test-install fetch-content
+      - run: ./dev ${{ matrix.command }}
 
   publish:
     if: github.ref_type == 'tag'
-    needs: [test, lint, fetch-content]
+    needs: [test, check]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           pattern: rpathfix-*
+          path: release
           merge-multiple: true
-      - name: Publish the archives and the wheels, if they have the tag's version
+      - name: Publish the archives, the wheels and the install script, if they have the tag's version
         env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
         run: |
-          set -- "rpathfix-${GITHUB_REF_NAME#v}"-{osx-arm64,osx-64,linux-64}.tar.gz "rpathfix-${GITHUB_REF_NAME#v}"-*.whl
-          sha256sum "$@" >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes "$@" SHA256SUMS
+          tools/release/assemble.sh release "${GITHUB_REF_NAME#v}" \
+            "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes release/*

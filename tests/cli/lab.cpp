@@ -63,7 +63,7 @@ void Lab::client(const std::string& verb, const Words& arguments, const std::str
 }
 
 Words Lab::rpathfix_line(const Words& arguments) const {
-  Words words = line({RPATHFIX_COMMAND, "-p", at(prefix), "--macos", "14.0"});
+  Words words = line({RPATHFIX_COMMAND, "-p", at(prefix), "--macos", "14.0", "--arch", "x86_64"});
   words.insert(words.end(), arguments.begin(), arguments.end());
   return words;
 }

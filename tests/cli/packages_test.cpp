@@ -43,7 +43,7 @@ case "$*" in *--dry-run*) cat plan.json ;; *--download-only*) ;; *)
 
   Words here(const Words& words) const {
     Words all = with_only({"HOME=" + mac.at(SmallMac::home).string(), "PATH=" + mac.root() + "/bin:/usr/bin:/bin"});
-    all.insert(all.end(), {RPATHFIX_COMMAND, "-p", mac.at(base), "--macos", "14.0"});
+    all.insert(all.end(), {RPATHFIX_COMMAND, "-p", mac.at(base), "--macos", "14.0", "--arch", "arm64"});
     all.insert(all.end(), words.begin(), words.end());
     return all;
   }

@@ -17,19 +17,19 @@ class Sample : public testing::Test {
   }
   std::string here(const std::string& path) const { return mac.at(path).string(); }
 
-  SmallMac mac;
+  SmallMac mac{runnable_arch()};
 };
 
 TEST_F(Sample, ReadsLoadCommands) {
-  EXPECT_EQ(sample("load_commands", {here(mac.add_tool({"/a"}))}).out,
-            "arm64 execute for macos 11.0\n"
-            "  rpath  /a\n"
-            "  needs  @rpath/libfoo.1.dylib\n"
-            "  needs  /usr/lib/libSystem.B.dylib\n");
+  EXPECT_EQ(sample("load_commands", {here(mac.add_tool({"/a"}))}).out, runnable_arch() +
+                                                                           " execute for macos 11.0\n"
+                                                                           "  rpath  /a\n"
+                                                                           "  needs  @rpath/libfoo.1.dylib\n"
+                                                                           "  needs  /usr/lib/libSystem.B.dylib\n");
 }
 
 TEST_F(Sample, ResolvesOneDependency) {
-  const std::string module = mac.module("m", {.needs = {{"@rpath/libfoo.1.dylib"}}});
+  const std::string module = mac.module("m", {.arch = runnable_arch(), .needs = {{"@rpath/libfoo.1.dylib"}}});
   const Ran ran = sample("resolve", {here(module), "@rpath/libfoo.1.dylib"});
   EXPECT_EQ(ran.status, 0);
   EXPECT_THAT(ran.out, testing::EndsWith("(rpath @loader_path/../lib of " + here(SmallMac::python) + ")\nresolves to " +

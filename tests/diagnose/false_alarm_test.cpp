@@ -2,6 +2,7 @@
 
 #include "diagnose/world.h"
 #include "support/real_env.h"
+#include "support/run.h"
 
 namespace rpathfix::test {
 namespace {
@@ -104,7 +105,8 @@ using BadFiles = World;
 TEST_F(BadFiles, NeverHideTheRest) {
   scipy_over_a_dangling_link();
   const std::string record = mac.write(base_prefix + "/conda-meta/deep-1.0-0.json", std::string(100'000, '['));
-  mac.write(env.site + "/\xFF\x1B[2J.cpython-39-darwin.so", "\xCF\xFA\xED\xFE");
+  const std::string no_text = is_as_on_a_mac() ? "" : "\xFF";  // APFS takes only UTF-8
+  mac.write(env.site + "/" + no_text + "\x1B[2J.cpython-39-darwin.so", "\xCF\xFA\xED\xFE");
   mac.symlink(env.lib + "/again", "..");
   ASSERT_EQ(mkfifo(mac.at(env.lib + "/pipe.dylib").c_str(), 0644), 0);
   const Report report = check();

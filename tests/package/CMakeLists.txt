@@ -23,6 +23,9 @@ package_test(EachPublicHeaderStandsAlone Python3::Interpreter ${here}/headers_te
 # The longest tests start first, so that no core waits for them at the end.
 set_tests_properties(package.EachPublicHeaderStandsAlone PROPERTIES COST 100)
 
+package_test(InstallScript sh ${here}/install_script_test.sh ${CMAKE_CURRENT_BINARY_DIR}/install-script)
+package_test(DevSetsUpAMac sh ${here}/dev_on_mac_test.sh ${CMAKE_CURRENT_BINARY_DIR}/dev-on-mac)
+
 if(NOT TARGET rpathfix_command)
   return()
 endif()

@@ -23,6 +23,13 @@ did_not_say "$root/build/package"
 repairs_numpy env -i "$prefix/bin/rpathfix"
 passed "its command repairs numpy with no variables set, and loads nothing from the toolchain"
 
+mkdir "$work/release"
+cp "$2" "$work/release"
+(cd "$work/release" && shasum -a 256 -- *.tar.gz >SHA256SUMS)
+succeeds sh "$root/tools/release/install.sh" --from "file://$work/release" --prefix "$work/my own"
+repairs_numpy env -i "$work/my own/bin/rpathfix"
+passed "so does the link that the install script makes"
+
 # From here on, nothing of the toolchain is used but CMake, Ninja and pkg-config.
 unset CMAKE_PREFIX_PATH
 [ ! -x /usr/bin/c++ ] || CC=/usr/bin/cc CXX=/usr/bin/c++

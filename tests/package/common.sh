@@ -33,7 +33,7 @@ did_not_say() { ! grep -qF -- "$1" "$log" || fail "did not expect to see: $1"; }
 
 # An environment whose bin/greeter lacks the rpath to its library.
 install_greeter() {
-  succeeds sh "$root/samples/recipe/vendor/install.sh" "$1"
+  succeeds sh "$root/tests/package/install_greeter.sh" "$1"
   mkdir -p "$1/conda-meta"
   touch "$1/conda-meta/history"
 }

@@ -27,7 +27,7 @@ class PluginTest(unittest.TestCase):
         work = Path(cleanup.enter_context(tempfile.TemporaryDirectory())).resolve()
 
         self.prefix = str(work / "my env")
-        subprocess.run(["sh", ROOT / "samples/recipe/vendor/install.sh", self.prefix], check=True)
+        subprocess.run(["sh", ROOT / "tests/package/install_greeter.sh", self.prefix], check=True)
         Path(self.prefix, "conda-meta").mkdir()
         Path(self.prefix, "conda-meta/history").touch()
 

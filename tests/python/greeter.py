@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def install_greeter(prefix: Path) -> Path:
-    subprocess.run(["sh", Path(__file__).resolve().parents[2] / "samples/recipe/vendor/install.sh", prefix], check=True)
+    subprocess.run(["sh", Path(__file__).resolve().parents[1] / "package/install_greeter.sh", prefix], check=True)
     (prefix / "conda-meta").mkdir()
     (prefix / "conda-meta/history").touch()
     return prefix

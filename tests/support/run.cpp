@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <sstream>
 #include <stdexcept>
+#include <string_view>
 #include <system_error>
 
 #include <fmt/ranges.h>
@@ -82,6 +83,15 @@ bool is_as_on_a_mac() {
   return true;
 #else
   return described_mac() != nullptr;
+#endif
+}
+
+std::string runnable_arch() {
+#if defined(__APPLE__) && defined(__x86_64__)
+  return "x86_64";
+#else
+  const char* mac = described_mac();
+  return mac != nullptr && std::string_view(mac).starts_with("intel:") ? "x86_64" : "arm64";
 #endif
 }
 

@@ -20,6 +20,9 @@ std::string output_of(const std::vector<std::string>& words);
 /// Whether this test runs on a Mac, or as on one. See lib/dyld/this_mac.h.
 bool is_as_on_a_mac();
 
+/// An architecture that this Mac runs. A test that uses no sysroot must make its programs for it, or give --arch.
+std::string runnable_arch();
+
 /// The words that run a program with these NAME=VALUE variables and no others, on the same Mac as this test.
 std::vector<std::string> with_only(const std::vector<std::string>& variables);
 

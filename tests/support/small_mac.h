@@ -18,7 +18,7 @@ class SmallMac : public Scratch {
   static inline const std::string libfoo = prefix + "/lib/libfoo.1.dylib";
   static inline const std::string tool = prefix + "/bin/tool";
 
-  SmallMac();
+  explicit SmallMac(std::string arch = "arm64");
 
   /// macOS 14.0 in this sysroot, with no environment chosen.
   Options options() const;
@@ -31,6 +31,9 @@ class SmallMac : public Scratch {
   std::string add_environment(const std::string& name) const;
   /// Writes the conda record of a package, whose files are relative to the prefix.
   void record(const std::string& package, const std::vector<std::string>& files) const;
+
+ private:
+  std::string arch_;
 };
 
 }  // namespace rpathfix::test

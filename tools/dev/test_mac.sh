@@ -17,11 +17,12 @@ build_for_mac() {
 
 # as_on_mac DESCRIPTION: see lib/dyld/this_mac.h.
 as_on_mac() (
-  export RPATHFIX_THIS_MAC="$1"
+  export RPATHFIX_THIS_MAC="$1" CONDA_SUBDIR=osx-64 # as many of our users have it
   # A Mac's temporary folder lies behind a link, and TMPDIR ends in a slash.
   temporary=$(mktemp -d)
   trap 'rm -rf "$temporary"' EXIT
-  mkdir "$temporary/private"
+  mkdir -m 1777 "$temporary/private"
+  chmod 755 "$temporary"
   ln -s private "$temporary/var"
   export TMPDIR="$temporary/var/"
 

@@ -1,0 +1,3 @@
+# A runner of GitHub's that is newer than actionlint's list.
+self-hosted-runner:
+  labels: [xcode-27]
