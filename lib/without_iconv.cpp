@@ -1,6 +1,8 @@
 // GNU iconv's three functions, which convert nothing. conda-forge's static libarchive for macOS refers to them, and
 // needs none to read names in UTF-8. GNU's own would bring the LGPL into our binaries. macOS's would be replaced under
 // DYLD_LIBRARY_PATH by any libiconv.2.dylib there, and rpathfix would die as its user's programs do.
+#ifdef __APPLE__
+
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -20,3 +22,5 @@ std::size_t libiconv(void* /*converter*/, char** /*in*/, std::size_t* /*in_size*
 
 int libiconv_close(void* /*converter*/) { return 0; }
 }
+
+#endif

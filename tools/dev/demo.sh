@@ -14,7 +14,8 @@ rm -rf "$prefix"
 mkdir -p "$work"
 # Where pip is installed, micromamba runs the environment's python, and stops if this machine cannot. It adds pip
 # whatever this setting says if python is asked for by name.
-printf 'channels: [conda-forge]\nadd_pip_as_python_dependency: false\ncompile_pyc: false\nquiet: true\n' >"$work/.condarc"
+printf '%s\n' 'channels: [conda-forge]' 'add_pip_as_python_dependency: false' 'compile_pyc: false' 'quiet: true' \
+  >"$work/.condarc"
 
 step() {
   if [ -t 1 ] && [ -z "${NO_COLOR:-}" ]; then printf '\n\033[1m%s\033[0m\n\n' "$*"; else printf '\n%s\n\n' "$*"; fi

@@ -3,6 +3,7 @@
 # Progress goes to stderr and nothing reads stdin, so that `./dev run` can sit in a pipeline.
 
 : "${root:?is set by ./dev}"
+users_path=$PATH
 
 # A micromamba that is part of an environment trusts that environment's certificates, which lack a company proxy's.
 [ ! -f "${SSL_CERT_FILE:-}" ] || export MAMBA_SSL_VERIFY="${MAMBA_SSL_VERIFY:-$SSL_CERT_FILE}"
@@ -37,7 +38,8 @@ ensure_environment() {
   platform=${3:-$(native_platform)}
   wanted=$(echo "# $platform" && cat "$2")
   [ "$(cat "$1/.created-from.yml" 2>/dev/null)" != "$wanted" ] || return 0
-  client=$(conda_client) || exit
+  # Theirs comes before the toolchain's, which would start a second cache of packages.
+  client=$(PATH=$users_path:$PATH conda_client) || exit
   say "installing ${2#"$root"/} in ${1#"$root"/} with ${client##*/}; this happens once"
   rm -rf "$1"
   mkdir -p "${1%/*}"

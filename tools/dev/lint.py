@@ -42,6 +42,11 @@ class Unit:
         return str(paths[0]) if len(paths) == 1 else statistics.mode("/".join(path.parts[:2]) for path in paths)
 
     @property
+    def has_code_for_macos(self) -> bool:
+        """Whether it has code that no compiler for Linux sees."""
+        return any("__APPLE__" in source.read_text() for source in self.sources)
+
+    @property
     def size(self) -> int:
         return sum(source.stat().st_size for source in self.sources)
 
@@ -87,13 +92,14 @@ def units(build: Path) -> Iterator[Unit]:
             yield Unit(file, flags_of(entry["command"]), sources)
 
 
-def system_header_flags() -> list[str]:
-    """Where the compiler looks, since clang-tidy is installed apart from it."""
+def system_flags(compiler: str) -> list[str]:
+    """What the compiler builds for and where it looks, since clang-tidy is installed apart from it."""
     said = subprocess.run(
-        ["clang++", "-xc++", "-E", "-v", os.devnull], capture_output=True, text=True, check=True
+        [compiler, "-xc++", "-E", "-v", os.devnull], capture_output=True, text=True, check=True
     ).stderr
+    target = said.partition("Target: ")[2].split()[0]
     folders = said.partition("#include <...> search starts here:\n")[2].partition("End of search list.")[0]
-    return ["-nostdinc", *(f"-isystem{folder.strip()}" for folder in folders.splitlines())]
+    return [f"--target={target}", "-nostdinc", *(f"-isystem{folder.strip()}" for folder in folders.splitlines())]
 
 
 def chosen_units(build: Path, modules: list[str]) -> list[Unit]:
@@ -102,10 +108,10 @@ def chosen_units(build: Path, modules: list[str]) -> list[Unit]:
     return sorted(chosen, key=lambda unit: unit.size, reverse=True)
 
 
-def tidy_jobs(chosen: list[Unit]) -> Iterator[Job]:
-    headers = system_header_flags()
+def tidy_jobs(chosen: list[Unit], compiler: str) -> Iterator[Job]:
+    system = system_flags(compiler)
     for unit in chosen:
-        options = ["--quiet", "--config-file=.clang-tidy", str(unit.file), "--", *unit.flags, *headers]
+        options = ["--quiet", "--config-file=.clang-tidy", str(unit.file), "--", *unit.flags, *system]
         yield Job("clang-tidy", unit.name, [TOOLS / "clang-tidy", *options])
 
 
@@ -167,6 +173,7 @@ def main() -> int:
     parser.add_argument("--only", action="append", choices=LINTERS, help="run this linter alone; may be repeated")
     parser.add_argument("--jobs", type=int, help="how many linters to run at once")
     parser.add_argument("--build", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--mac-compiler", help=argparse.SUPPRESS)  # from ./dev test-mac, with its build
     parser.add_argument("--format", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.format:
@@ -174,7 +181,9 @@ def main() -> int:
 
     linters = args.only or LINTERS
     chosen = chosen_units(args.build, args.modules)
-    every_job = (*text_jobs(args.modules), *include_jobs(chosen), *tidy_jobs(chosen))
+    if args.mac_compiler:
+        return lint(list(tidy_jobs([unit for unit in chosen if unit.has_code_for_macos], args.mac_compiler)), args.jobs)
+    every_job = (*text_jobs(args.modules), *include_jobs(chosen), *tidy_jobs(chosen, "clang++"))
     jobs = [job for job in every_job if job.linter in linters]
     if not jobs:
         parser.error(f"nothing to lint in {' '.join(args.modules)}")

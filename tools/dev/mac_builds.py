@@ -134,9 +134,10 @@ def check(build: Build, rpathfix: Path) -> None:
     for file in (*build.libraries.glob("lib/*.dylib"), *build.stand_ins.glob("lib/*.dylib")):
         mac_stand_ins.link(libraries / file.name, file)
     ours = [stage / "bin/rpathfix", *(file for file in stage.glob("lib/librpathfix*.dylib") if not file.is_symlink())]
+    built = build.tree / "bin/rpathfix"
     make_private(rpathfix, ours, libraries, stage / "lib/rpathfix")
     for macos in (OLDEST_MACOS, NEWEST_MACOS):
-        quietly(rpathfix, "check", "--fail-on", "warning", "--macos", macos, "--arch", build.arch, *ours)
+        quietly(rpathfix, "check", "--fail-on", "warning", "--macos", macos, "--arch", build.arch, *ours, built)
     if re.search(r"/libiconv|_libiconv_version", quietly("llvm-objdump", "--macho", "--dylibs-used", "--syms", *ours)):
         sys.exit(f"FAIL {build.name} has or loads libiconv; see lib/without_iconv.cpp")
     for library in ours[1:]:

@@ -65,10 +65,10 @@ def lay_out_packages(prefix: Path, toolchain: Path) -> None:
         for library in (one for one in LIBRARIES if one.package == package):
             for name in library.headers:
                 link(prefix / "include" / name, toolchain / "include" / name)
-            location = f"IMPORTED_LOCATION [[{prefix}/lib/{library.file}]]" if library.file else ""
+            names = f"IMPORTED_LOCATION [[{prefix}/lib/{library.file}]] IMPORTED_SONAME @rpath/{library.file}"
             config += (
                 f"add_library({library.target} {'SHARED' if library.file else 'INTERFACE'} IMPORTED)\n"
-                f"set_target_properties({library.target} PROPERTIES {location}\n"
+                f"set_target_properties({library.target} PROPERTIES {names if library.file else ''}\n"
                 f"  INTERFACE_INCLUDE_DIRECTORIES [[{prefix}/include]])\n"
             )
         folder = prefix / "lib/cmake" / package

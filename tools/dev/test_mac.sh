@@ -15,6 +15,12 @@ build_for_mac() {
     --rpathfix "$root/build/bin/rpathfix" "$1"
 }
 
+tidy_code_for_mac() {
+  use_linters
+  quietly with_huge_pages python "$root/tools/dev/lint.py" --build "$root/build/mac/arm64" --jobs "$jobs" \
+    --mac-compiler "$root/build/mac/arm64/c++" || die "clang-tidy found faults in the code for macOS"
+}
+
 # as_on_mac DESCRIPTION: see lib/dyld/this_mac.h.
 as_on_mac() (
   export RPATHFIX_THIS_MAC="$1" CONDA_SUBDIR=osx-64 # as many of our users have it
@@ -39,7 +45,11 @@ dev_test_mac() {
   [ $# -gt 0 ] || set -- arm64 x86_64 old-clang intel apple-silicon no-rosetta
   for part in "$@"; do
     case $part in
-      arm64 | x86_64 | old-clang) build_for_mac "$part" ;;
+      arm64)
+        build_for_mac arm64
+        tidy_code_for_mac
+        ;;
+      x86_64 | old-clang) build_for_mac "$part" ;;
       intel) as_on_mac intel:15.7 ;;
       apple-silicon) as_on_mac apple-silicon:14.8 ;;
       no-rosetta) as_on_mac no-rosetta:27.0 ;;
