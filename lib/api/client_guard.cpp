@@ -12,7 +12,7 @@
 #include "base/fail.h"
 #include "base/secrets.h"
 #include "cure/exact_steps.h"
-#include "env/set_aside.h"
+#include "env/places/set_aside.h"
 #include "journal/client_entry.h"
 #include "package/client_plan.h"
 

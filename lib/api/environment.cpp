@@ -2,7 +2,7 @@
 
 #include "api/access.h"
 #include "api/session.h"
-#include "env/discovery.h"
+#include "env/places/discovery.h"
 
 namespace rpathfix {
 

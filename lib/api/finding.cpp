@@ -179,7 +179,7 @@ std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vecto
 }
 
 std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std::vector<std::string>& target_flags,
-                                 repair::Dependants* dependants) {
+                                 repair::DependantEnvs* dependants) {
   return findings_of(*diagnosis.env, cure::reported_findings(diagnosis, target_flags, dependants));
 }
 

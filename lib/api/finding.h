@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "cure/reported.h"
 #include "diagnose/diagnosis.h"
 #include "explain/text_only.h"
 #include "repair/dependants.h"
+#include "report/reported.h"
 #include "rpathfix/report.h"
 
 namespace rpathfix::api {
@@ -16,7 +16,7 @@ std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vecto
 
 /// The same for cure::reported_findings().
 std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std::vector<std::string>& target_flags,
-                                 repair::Dependants* dependants = nullptr);
+                                 repair::DependantEnvs* dependants = nullptr);
 
 Finding finding_of(const explain::TextOnlyFinding& found);
 

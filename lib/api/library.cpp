@@ -6,8 +6,8 @@
 #include "api/session.h"
 #include "base/fail.h"
 #include "base/text.h"
-#include "env/requirements.h"
-#include "scan/dependents.h"
+#include "env/records/requirements.h"
+#include "scan/load_graph.h"
 
 namespace rpathfix {
 
@@ -55,7 +55,7 @@ void add_libraries(const Session& session, const scan::ActivatedEnv& env, const 
     const env::Package* provider = env.owner(needed.path);
     detail::Access::DataOf<Library> data{
         needed.path, needed.load_path, provider == nullptr ? "" : provider->name, env.prefix(), {}};
-    for (const auto& [file, through] : needed.dependents) {
+    for (const auto& [file, through] : needed.needed_by) {
       const env::Package* owner = env.owner(file);
       if (!requirers.contains(owner)) requirers[owner] = requirers_of(env.home_of(file), *owner);
       data.needed_by.push_back(

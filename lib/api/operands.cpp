@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "package/archive_format.h"
-#include "scan/named_files.h"
+#include "scan/roots/named_files.h"
 
 namespace rpathfix::api {
 namespace {

@@ -13,10 +13,10 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cure/packaged_findings.h"
 #include "dyld/profile.h"
 #include "package/archive_format.h"
-#include "scan/users_mac.h"
+#include "report/packaged_findings.h"
+#include "scan/packaged/users_mac.h"
 
 namespace rpathfix::api {
 namespace {

@@ -66,7 +66,7 @@ Plan plan_of(const Report& report, const repair::Request& request) {
   if (!source.interrupted.empty()) {
     fail(errc::half_applied, "a repair of {} is half applied; undo it first", source.interrupted.front().prefix());
   }
-  repair::Dependants dependants = repair::dependants_of_run(source.diagnoses);
+  repair::DependantEnvs dependants = repair::dependants_of_run(source.diagnoses);
   detail::Access::DataOf<Plan> data{.sysroot = source.sysroot,
                                     .plan = repair::plan_for(source.diagnoses, request, dependants)};
   for (const repair::Plan::Part& part : data.plan.parts) {

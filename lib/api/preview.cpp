@@ -5,7 +5,7 @@
 #include "api/access.h"
 #include "api/finding.h"
 #include "api/session.h"
-#include "cure/preview.h"
+#include "report/preview.h"
 
 namespace rpathfix {
 

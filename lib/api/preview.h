@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cure/preview.h"
+#include "report/preview.h"
 #include "rpathfix/preview.h"
 
 namespace rpathfix::api {

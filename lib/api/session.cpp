@@ -14,7 +14,7 @@
 #include "diagnose/rule.h"
 #include "dyld/profile.h"
 #include "dyld/this_mac.h"
-#include "env/discovery.h"
+#include "env/places/discovery.h"
 #include "fs/disk_view.h"
 
 #ifdef __APPLE__

@@ -9,8 +9,8 @@
 #include "fs/recording_view.h"
 #include "fs/sysroot.h"
 #include "rpathfix/options.h"
-#include "scan/dependents.h"
 #include "scan/env_selector.h"
+#include "scan/load_graph.h"
 
 namespace rpathfix::api {
 

@@ -4,8 +4,8 @@
 
 #include "base/lists.h"
 #include "base/path.h"
-#include "env/locations.h"
-#include "env/requirements.h"
+#include "env/places/locations.h"
+#include "env/records/requirements.h"
 #include "scan/quirks.h"
 #include "scan/survey.h"
 

@@ -8,13 +8,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "env/channel.h"
-#include "env/installation.h"
-#include "env/locations.h"
-#include "env/match_spec.h"
-#include "env/reading.h"
-#include "env/requirements.h"
-#include "env/set_aside.h"
+#include "env/formats/reading.h"
+#include "env/places/installation.h"
+#include "env/places/locations.h"
+#include "env/places/set_aside.h"
+#include "env/records/match_spec.h"
+#include "env/records/requirements.h"
+#include "env/settings/channel.h"
 
 namespace rpathfix::cure {
 namespace {

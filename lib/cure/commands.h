@@ -11,9 +11,9 @@
 #include "base/version.h"
 #include "cure/client_damage.h"
 #include "cure/cure.h"
-#include "env/channel_settings.h"
-#include "env/direct_url.h"
 #include "env/environment.h"
+#include "env/records/direct_url.h"
+#include "env/settings/channel_settings.h"
 
 namespace rpathfix::cure {
 

@@ -35,11 +35,11 @@ int rank_of(const Cure& cure) {
 
 }  // namespace
 
-CureList::CureList(Trials& trials, const std::vector<diagnose::Finding>& findings, Words repair_command)
-    : trials_(trials),
+CureList::CureList(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, Words repair_command)
+    : simulator_(simulator),
       findings_(findings),
       repair_command_(std::move(repair_command)),
-      client_damage_(target() == nullptr ? ClientDamage::none : trials.client_damage(*target())),
+      client_damage_(target() == nullptr ? ClientDamage::none : simulator.client_damage(*target())),
       commands_(*chief().packages.home, env().machine().variables(), client_damage_),
       subdir_(subdir_of(chief())) {
   for (const diagnose::Finding& finding : findings) requests_.merge(request_ids_of(env(), finding));
@@ -49,10 +49,10 @@ Resolution CureList::resolved(const std::vector<Wanted>& wanted) const {
   return resolve(*target(), local_packages(), wanted, subdir_, chief().packages.revision);
 }
 
-Verdict CureList::verdict_on(const Resolution& resolution) const {
-  if (!resolution.has_wanted_files) return Verdict::undecided;
-  const Verdict verdict = trials_.judge(*target(), resolution.transaction, requests_);
-  return verdict == Verdict::cures && !resolution.is_complete ? Verdict::undecided : verdict;
+Effect CureList::effect_of(const Resolution& resolution) const {
+  if (!resolution.has_wanted_files) return Effect::undecided;
+  const Effect effect = simulator_.judge(*target(), resolution.transaction, requests_);
+  return effect == Effect::cures && !resolution.is_complete ? Effect::undecided : effect;
 }
 
 std::vector<std::string> CureList::files_losing_library(const std::vector<Wanted>& wanted) const {
@@ -63,7 +63,7 @@ std::vector<std::string> CureList::files_losing_library(const std::vector<Wanted
     if (provider == nullptr || !is_named_in(wanted, provider->name) ||
         env::name_match(evidence.library, evidence.candidate) != env::NameMatch::other_version)
       continue;
-    for (const std::string& file : trials_.users_of(*target(), evidence.candidate)) {
+    for (const std::string& file : simulator_.users_of(*target(), evidence.candidate)) {
       const Package* owner = env().owner(file);
       if (owner == nullptr || !is_named_in(wanted, owner->name)) files.push_back(file);
     }
@@ -108,8 +108,8 @@ bool CureList::add_install(Cure cure, std::vector<Wanted> wanted) {
                              : fmt::format("conflicts with {}, which requires {}", conflict.of->name, conflict.text));
     return false;
   }
-  const Verdict verdict = verdict_on(resolution);
-  if (verdict == Verdict::fails || (is_guess && verdict != Verdict::cures)) {
+  const Effect effect = effect_of(resolution);
+  if (effect == Effect::fails || (is_guess && effect != Effect::cures)) {
     if (!is_guess) note_refusal(wanted, "fails in simulation");
     return false;
   }
@@ -121,7 +121,7 @@ bool CureList::add_install(Cure cure, std::vector<Wanted> wanted) {
   }
 
   // The command names all that was simulated, so that the solver picks nothing else.
-  if (verdict == Verdict::cures) {
+  if (effect == Effect::cures) {
     cure.basis = Basis::simulated;
     append(wanted, resolution.dependencies);
   }
@@ -138,8 +138,8 @@ bool CureList::add_install(Cure cure, std::vector<Wanted> wanted) {
   };
   const bool leads_elsewhere = !chief().evidence.requester.empty() && !chief().faults.empty() &&
                                std::ranges::none_of(chief().faults.front().attempts, looks_there);
-  if (verdict == Verdict::needs_repair || (verdict == Verdict::undecided && leads_elsewhere &&
-                                           chief().packages.supplier && chief().packages.provider == nullptr)) {
+  if (effect == Effect::needs_repair || (effect == Effect::undecided && leads_elsewhere && chief().packages.supplier &&
+                                         chief().packages.provider == nullptr)) {
     cure.purpose += ", and lead the search to it";
     cure.steps.push_back(repair_command_);
     if (env().environment().venv()) cure.steps.back().emplace_back("--unsafe");

@@ -4,18 +4,18 @@
 #include <vector>
 
 #include "cure/commands.h"
+#include "cure/package_simulator.h"
 #include "cure/resolver.h"
-#include "cure/trials.h"
 
 namespace rpathfix::cure {
 
 /// The cures that are gathered for the findings of one cause, each tested against the evidence as it is added.
 class CureList {
  public:
-  /// The findings have been investigated, and the chief one is first. They and `trials` must outlive this.
-  CureList(Trials& trials, const std::vector<diagnose::Finding>& findings, Words repair_command);
+  /// The findings have been investigated, and the chief one is first. They and `simulator` must outlive this.
+  CureList(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, Words repair_command);
 
-  const scan::ActivatedEnv& env() const { return trials_.env(); }
+  const scan::ActivatedEnv& env() const { return simulator_.env(); }
   const std::vector<diagnose::Finding>& findings() const { return findings_; }
   const diagnose::Finding& chief() const { return findings_.front(); }
   /// For the environment that holds the file at fault.
@@ -26,10 +26,10 @@ class CureList {
   const Environment* target() const { return chief().packages.conda_home; }
   ClientDamage client_damage() const { return client_damage_; }
   const std::string& subdir() const { return subdir_; }
-  const package::LocalPackages& local_packages() const { return trials_.packages_for(*target()); }
+  const package::LocalPackages& local_packages() const { return simulator_.packages_for(*target()); }
 
   Resolution resolved(const std::vector<Wanted>& wanted) const;
-  Verdict verdict_on(const Resolution& resolution) const;
+  Effect effect_of(const Resolution& resolution) const;
 
   /// The installed packages that would lose a library to these specs, or whose requirements forbid them.
   std::vector<std::string> packages_in_the_way(const std::vector<Wanted>& wanted) const;
@@ -42,7 +42,7 @@ class CureList {
   Preparation preparation_for(const Resolution& resolution) const;
 
   /// False if only a pasted error shows the findings, so that `rpathfix fix` would do nothing for them.
-  bool fix_meets_them() const { return trials_.diagnosis().fix_arguments.has_value(); }
+  bool fix_meets_them() const { return simulator_.diagnosis().fix_arguments.has_value(); }
   /// `rpathfix edit`, for the same Mac.
   Words edit_command(Words arguments, const std::vector<std::string>& files) const;
 
@@ -61,7 +61,7 @@ class CureList {
   bool python_can_start() const;
   void note_refusal(const std::vector<Wanted>& wanted, const std::string& reason);
 
-  Trials& trials_;
+  PackageSimulator& simulator_;
   const std::vector<diagnose::Finding>& findings_;
   Words repair_command_;
   ClientDamage client_damage_;

@@ -6,7 +6,7 @@
 #include "base/folding.h"
 #include "base/path.h"
 #include "diagnose/rule.h"
-#include "package/providers.h"
+#include "package/library_table.h"
 
 namespace rpathfix::cure {
 namespace {

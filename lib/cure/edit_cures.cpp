@@ -7,11 +7,11 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "diagnose/rule.h"
-#include "dyld/shared_cache.h"
-#include "env/other_installers.h"
+#include "dyld/search/shared_cache.h"
+#include "env/places/other_installers.h"
 #include "repair/fitness.h"
+#include "scan/providers.h"
 #include "scan/relocation.h"
-#include "scan/same_name_libraries.h"
 
 namespace rpathfix::cure {
 namespace {

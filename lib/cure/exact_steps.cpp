@@ -13,9 +13,9 @@
 #include "base/lists.h"
 #include "cure/client_damage.h"
 #include "cure/commands.h"
-#include "env/channel.h"
-#include "env/locations.h"
-#include "env/requirements.h"
+#include "env/places/locations.h"
+#include "env/records/requirements.h"
+#include "env/settings/channel.h"
 #include "package/local_packages.h"
 
 namespace rpathfix::cure {

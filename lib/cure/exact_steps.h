@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cure/cure.h"
-#include "env/package_changes.h"
+#include "env/records/package_changes.h"
 #include "scan/activated_env.h"
 
 /// Commands that change just the given packages, to just the given builds, and leave a solver no choice.

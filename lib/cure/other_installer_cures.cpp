@@ -7,10 +7,10 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "dyld/shared_cache.h"
+#include "dyld/search/shared_cache.h"
 #include "env/library_name.h"
-#include "env/other_installers.h"
-#include "package/providers.h"
+#include "env/places/other_installers.h"
+#include "package/library_table.h"
 
 namespace rpathfix::cure {
 namespace {

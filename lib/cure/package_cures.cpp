@@ -11,7 +11,7 @@
 #include "cure/other_installer_cures.h"
 #include "cure/version_cures.h"
 #include "diagnose/names.h"
-#include "env/direct_url.h"
+#include "env/records/direct_url.h"
 
 namespace rpathfix::cure {
 namespace {
@@ -51,15 +51,15 @@ Cure reinstall_of(const CureList& cures, const Commands::Packages& owners, Basis
             .request = cures.commands().request_to_reinstall(owners)};
 
   const Resolution resolution = cures.resolved(wanted);
-  const Verdict verdict = wanted.size() == owners.size() ? cures.verdict_on(resolution) : Verdict::undecided;
+  const Effect effect = wanted.size() == owners.size() ? cures.effect_of(resolution) : Effect::undecided;
   const bool is_cached = resolution.has_wanted_files && resolution.damaged_folders.empty() &&
                          std::ranges::equal(resolution.transaction.link, wanted,
                                             [](const package::LocalPackage& local, const Wanted& one) {
                                               return std::ranges::count(one.build->cache_folders, local.folder) > 0;
                                             });
   Steps steps = cures.commands().reinstall(owners, is_cached);
-  if (verdict > Verdict::undecided || steps.empty()) return {};
-  Cure cure{.basis = verdict == Verdict::cures ? Basis::simulated : basis,
+  if (effect > Effect::undecided || steps.empty()) return {};
+  Cure cure{.basis = effect == Effect::cures ? Basis::simulated : basis,
             .preparation = cures.preparation_for(resolution),
             .request = cures.commands().request_to_reinstall(owners)};
   cure.steps = steps_of(cure.preparation, *cures.target());
@@ -174,9 +174,9 @@ void update(CureList& cures) {
 
 }  // namespace
 
-Cures package_cures(Trials& trials, const std::vector<diagnose::Finding>& findings,
+Cures package_cures(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings,
                     const std::vector<diagnose::Advice>& advice, const Words& repair_command) {
-  CureList cures(trials, findings, repair_command);
+  CureList cures(simulator, findings, repair_command);
   keep_one_owner(cures);
   if (cures.chief().evidence.duplicated == diagnose::Runtime::python) {
     // Any package that made libpython findable would turn the error into a crash.

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cure/cure.h"
-#include "cure/trials.h"
+#include "cure/package_simulator.h"
 #include "diagnose/description.h"
 
 namespace rpathfix::cure {
@@ -11,7 +11,7 @@ namespace rpathfix::cure {
 /// The changes of packages that the evidence points to and does not refute, the best first. The findings have one
 /// cause, have been investigated, and the chief one is first. Its rule's own `advice` is ranked among them.
 /// `repair_command` is the `rpathfix fix` that sees the same Mac.
-Cures package_cures(Trials& trials, const std::vector<diagnose::Finding>& findings,
+Cures package_cures(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings,
                     const std::vector<diagnose::Advice>& advice, const Words& repair_command);
 
 }  // namespace rpathfix::cure

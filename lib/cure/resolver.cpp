@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/path.h"
-#include "env/area.h"
+#include "env/places/area.h"
 
 namespace rpathfix::cure {
 namespace {

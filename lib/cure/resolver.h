@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "env/requirements.h"
+#include "env/records/requirements.h"
 #include "package/transaction.h"
 
 namespace rpathfix::cure {

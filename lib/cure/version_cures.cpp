@@ -9,9 +9,9 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/channel.h"
 #include "env/library_name.h"
-#include "package/providers.h"
+#include "env/settings/channel.h"
+#include "package/library_table.h"
 
 namespace rpathfix::cure {
 namespace {

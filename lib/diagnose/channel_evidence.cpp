@@ -1,8 +1,8 @@
 #include "diagnose/channel_evidence.h"
 
 #include "base/path.h"
-#include "env/channel.h"
-#include "package/providers.h"
+#include "env/settings/channel.h"
+#include "package/library_table.h"
 #include "scan/quirks.h"
 
 namespace rpathfix::diagnose {

@@ -9,7 +9,7 @@
 #include "base/version.h"
 #include "dyld/trace.h"
 #include "env/environment.h"
-#include "env/requirements.h"
+#include "env/records/requirements.h"
 
 /// The facts of a finding. Repairs, cures and sentences are all derived from these.
 namespace rpathfix::diagnose {

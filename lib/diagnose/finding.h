@@ -5,8 +5,8 @@
 
 #include "base/lists.h"
 #include "diagnose/evidence.h"
-#include "scan/fault.h"
-#include "scan/root.h"
+#include "scan/faults/fault.h"
+#include "scan/roots/root.h"
 
 namespace rpathfix::diagnose {
 

@@ -8,10 +8,10 @@
 #include "base/text.h"
 #include "diagnose/headline.h"
 #include "diagnose/rule.h"
-#include "dyld/shared_cache.h"
-#include "env/other_installers.h"
-#include "env/requirements.h"
-#include "scan/same_name_libraries.h"
+#include "dyld/search/shared_cache.h"
+#include "env/places/other_installers.h"
+#include "env/records/requirements.h"
+#include "scan/providers.h"
 
 namespace rpathfix::diagnose {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "diagnose/names.h"
-#include "env/requirements.h"
+#include "env/records/requirements.h"
 #include "scan/hosts/languages.h"
 
 namespace rpathfix::diagnose {

@@ -6,9 +6,9 @@
 
 #include "base/path.h"
 #include "dyld/demangle.h"
-#include "dyld/shared_cache.h"
-#include "env/other_installers.h"
-#include "package/providers.h"
+#include "dyld/search/shared_cache.h"
+#include "env/places/other_installers.h"
+#include "package/library_table.h"
 #include "scan/hosts/languages.h"
 
 namespace rpathfix::diagnose {

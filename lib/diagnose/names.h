@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "env/history.h"
-#include "env/package.h"
+#include "env/records/history.h"
+#include "env/records/package.h"
 
 /// What people call things.
 namespace rpathfix::diagnose {

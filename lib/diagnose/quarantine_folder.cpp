@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/path.h"
-#include "dyld/quarantine.h"
-#include "env/reading.h"
+#include "dyld/checks/quarantine.h"
+#include "env/formats/reading.h"
 #include "scan/hosts/languages.h"
 
 namespace rpathfix::diagnose {

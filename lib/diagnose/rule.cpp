@@ -4,7 +4,7 @@
 #include <array>
 #include <stdexcept>
 
-#include "scan/obstacle.h"
+#include "scan/faults/obstacle.h"
 
 namespace rpathfix::diagnose {
 

@@ -5,9 +5,9 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/other_installers.h"
+#include "env/places/other_installers.h"
+#include "scan/faults/stand_ins.h"
 #include "scan/hosts/languages.h"
-#include "scan/stand_ins.h"
 
 namespace rpathfix::diagnose {
 

@@ -5,9 +5,9 @@
 #include "base/path.h"
 #include "diagnose/names.h"
 #include "env/library_name.h"
+#include "package/library_table.h"
 #include "package/local_packages.h"
-#include "package/providers.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::diagnose {
 namespace {

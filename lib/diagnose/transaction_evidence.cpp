@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "package/providers.h"
+#include "package/library_table.h"
 #include "scan/quirks.h"
 
 namespace rpathfix::diagnose {

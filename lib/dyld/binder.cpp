@@ -12,8 +12,8 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "dyld/platform.h"
-#include "dyld/system_libraries.h"
+#include "dyld/checks/platform.h"
+#include "dyld/search/system_libraries.h"
 
 namespace rpathfix::dyld {
 namespace {

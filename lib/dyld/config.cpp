@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/path.h"
-#include "dyld/platform.h"
+#include "dyld/checks/platform.h"
 
 namespace rpathfix::dyld {
 namespace {

@@ -3,11 +3,11 @@
 #include <optional>
 #include <string>
 
-#include "dyld/overrides.h"
-#include "dyld/permissions.h"
 #include "dyld/process.h"
 #include "dyld/profile.h"
-#include "dyld/shared_cache.h"
+#include "dyld/search/overrides.h"
+#include "dyld/search/permissions.h"
+#include "dyld/search/shared_cache.h"
 
 namespace rpathfix::dyld {
 

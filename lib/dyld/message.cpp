@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "dyld/platform.h"
-#include "dyld/search.h"
+#include "dyld/checks/platform.h"
+#include "dyld/search/search.h"
 #include "macho/linkedit.h"
 
 namespace rpathfix::dyld {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "dyld/binder.h"
+#include "dyld/checks/judge.h"
 #include "dyld/config.h"
-#include "dyld/judge.h"
 #include "dyld/message.h"
 #include "dyld/walk.h"
 

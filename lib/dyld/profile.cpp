@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "dyld/platform.h"
-#include "dyld/validation.h"
+#include "dyld/checks/platform.h"
+#include "dyld/checks/validation.h"
 
 namespace rpathfix::dyld {
 namespace {

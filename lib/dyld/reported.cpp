@@ -1,6 +1,6 @@
 #include "dyld/reported.h"
 
-#include "dyld/validation.h"
+#include "dyld/checks/validation.h"
 
 namespace rpathfix::dyld {
 

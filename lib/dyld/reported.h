@@ -6,8 +6,8 @@
 #include <string>
 #include <utility>
 
+#include "dyld/checks/rejection.h"
 #include "dyld/image_store.h"
-#include "dyld/rejection.h"
 
 namespace rpathfix::dyld {
 

@@ -9,9 +9,9 @@
 #include <fmt/format.h>
 
 #include "base/path.h"
-#include "dyld/code_signing.h"
-#include "dyld/load_path.h"
-#include "dyld/search.h"
+#include "dyld/checks/code_signing.h"
+#include "dyld/search/load_path.h"
+#include "dyld/search/search.h"
 
 namespace rpathfix::dyld {
 namespace {

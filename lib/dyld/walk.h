@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "dyld/config.h"
-#include "dyld/request.h"
+#include "dyld/search/request.h"
 #include "dyld/trace.h"
 
 namespace rpathfix::dyld {

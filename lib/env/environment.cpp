@@ -4,9 +4,9 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "env/former_prefixes.h"
-#include "env/locations.h"
-#include "env/reading.h"
+#include "env/formats/reading.h"
+#include "env/places/former_prefixes.h"
+#include "env/places/locations.h"
 
 namespace rpathfix::env {
 namespace {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/memo.h"
-#include "env/area.h"
-#include "env/history.h"
-#include "env/packages.h"
+#include "env/places/area.h"
+#include "env/records/history.h"
+#include "env/records/packages.h"
 #include "fs/disk.h"
 
 namespace rpathfix::env {

@@ -7,7 +7,7 @@
 #include "base/folding.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/reading.h"
+#include "env/formats/reading.h"
 
 namespace rpathfix::env {
 namespace {

@@ -13,8 +13,8 @@
 #include "diagnose/rule.h"
 #include "explain/missing_module.h"
 #include "scan/hosts/python.h"
+#include "scan/providers.h"
 #include "scan/quirks.h"
-#include "scan/same_name_libraries.h"
 
 namespace rpathfix::explain {
 namespace {

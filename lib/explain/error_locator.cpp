@@ -5,10 +5,10 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "dyld/shared_cache.h"
-#include "dyld/slice_choice.h"
-#include "explain/path_shapes.h"
-#include "explain/refusal.h"
+#include "diagnose/text/path_shapes.h"
+#include "diagnose/text/refused_file.h"
+#include "dyld/checks/slice_choice.h"
+#include "dyld/search/shared_cache.h"
 #include "scan/hosts/languages.h"
 
 namespace rpathfix::explain {

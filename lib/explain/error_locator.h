@@ -6,7 +6,7 @@
 #include "base/memo.h"
 #include "paste/loader_error.h"
 #include "scan/env_selector.h"
-#include "scan/root.h"
+#include "scan/roots/root.h"
 
 namespace rpathfix::explain {
 

@@ -18,15 +18,15 @@
 #include "diagnose/ignoring.h"
 #include "diagnose/names.h"
 #include "diagnose/rule.h"
+#include "diagnose/text/path_shapes.h"
+#include "diagnose/text/refused_file.h"
 #include "dyld/profile.h"
-#include "dyld/shared_cache.h"
+#include "dyld/search/shared_cache.h"
 #include "explain/crash_hints.h"
 #include "explain/distinct_errors.h"
 #include "explain/fix_arguments.h"
-#include "explain/path_shapes.h"
-#include "explain/refusal.h"
 #include "scan/hosts/python.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::explain {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "base/folding.h"
 #include "base/path.h"
-#include "dyld/shared_cache.h"
-#include "explain/path_shapes.h"
-#include "explain/refusal.h"
+#include "diagnose/text/path_shapes.h"
+#include "diagnose/text/refused_file.h"
+#include "dyld/search/shared_cache.h"
 
 namespace rpathfix::explain {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "fs/disk.h"
 #include "paste/loader_error.h"
-#include "scan/fault.h"
+#include "scan/faults/fault.h"
 
 namespace rpathfix::explain {
 

@@ -13,14 +13,14 @@
 #include "base/folding.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "dyld/shared_cache.h"
-#include "env/reading.h"
-#include "explain/path_shapes.h"
-#include "explain/refusal.h"
+#include "diagnose/text/path_shapes.h"
+#include "diagnose/text/refused_file.h"
+#include "dyld/search/shared_cache.h"
+#include "env/formats/reading.h"
 #include "journal/transaction.h"
 #include "scan/hosts/python.h"
+#include "scan/providers.h"
 #include "scan/relocation.h"
-#include "scan/same_name_libraries.h"
 #include "scan/simulator.h"
 
 namespace rpathfix::explain {
@@ -254,7 +254,7 @@ class Reproducer {
   const ActivatedEnv& env_;
   Reproduction base_;
   std::string found_;
-  Refusal refusal_;
+  RefusedFile refusal_;
   dyld::Process process_;       ///< With no assumption.
   const dyld::Search* search_;  ///< In that process.
 };

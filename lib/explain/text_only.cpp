@@ -8,12 +8,12 @@
 #include "diagnose/names.h"
 #include "diagnose/quarantine_folder.h"
 #include "diagnose/rule.h"
-#include "dyld/shared_cache.h"
-#include "env/other_installers.h"
-#include "explain/path_shapes.h"
-#include "explain/refusal.h"
+#include "diagnose/text/path_shapes.h"
+#include "diagnose/text/refused_file.h"
+#include "dyld/search/shared_cache.h"
+#include "env/places/other_installers.h"
 #include "explain/text_writer.h"
-#include "package/providers.h"
+#include "package/library_table.h"
 #include "scan/hosts/python.h"
 
 namespace rpathfix::explain {
@@ -26,7 +26,7 @@ std::string package_by_shape(const std::string& file) {
   return known && !scan::python::is_in_site_packages(file) ? known->package : diagnose::everyday_name(file);
 }
 
-void advise_on_architecture(TextWriter& writer, const Refusal& refusal) {
+void advise_on_architecture(TextWriter& writer, const RefusedFile& refusal) {
   const env::OtherInstaller installer = env::installer_of(refusal.path);
   const std::size_t need = refusal.reason.find("need");
   const bool needs_intel = need != std::string::npos && text::contains(refusal.reason.substr(need), "x86_64");
@@ -46,7 +46,7 @@ void advise_on_architecture(TextWriter& writer, const Refusal& refusal) {
   }
 }
 
-void describe_refusal(TextWriter& writer, const Refusal& refusal) {
+void describe_refusal(TextWriter& writer, const RefusedFile& refusal) {
   writer.evidence().outcome = refusal.outcome;
   const std::string name = refusal.path.empty() ? "a file" : std::string(path::leaf(refusal.path));
   if (!refusal.path.empty()) writer.set_file_at_fault(refusal.path);
@@ -161,7 +161,7 @@ std::vector<TextOnlyFinding> findings_from_text(const paste::LoaderError& error,
   TextWriter writer(error, machine);
   if (error.kind == paste::LoaderError::Kind::symbol_not_found) {
     describe_symbol(writer);
-  } else if (const Refusal refusal = refusal_in(error); refusal.outcome) {
+  } else if (const RefusedFile refusal = refusal_in(error); refusal.outcome) {
     describe_refusal(writer, refusal);
   } else {
     describe_absence(writer);

@@ -8,8 +8,8 @@
 #include "cure/client_damage.h"
 #include "diagnose/names.h"
 #include "diagnose/rule.h"
-#include "env/locations.h"
-#include "explain/path_shapes.h"
+#include "diagnose/text/path_shapes.h"
+#include "env/places/locations.h"
 
 namespace rpathfix::explain {
 namespace {

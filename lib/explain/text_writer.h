@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "cure/cure.h"
-#include "env/channel_settings.h"
+#include "env/settings/channel_settings.h"
 #include "explain/text_only.h"
 
 namespace rpathfix::explain {

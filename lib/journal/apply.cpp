@@ -85,10 +85,10 @@ void back_up(Workspace& workspace, const Record& record) {
 }
 
 /// One environment's part of a repair. It holds that environment's locks.
-class Transaction {
+class Application {
  public:
   /// `batch` must outlive this.
-  explicit Transaction(const Batch& batch)
+  explicit Application(const Batch& batch)
       : changes_(batch.changes),
         workspace_(batch.site),
         lock_(batch.site, workspace_, folders_written(workspace_.prefix(), changes_)) {
@@ -157,22 +157,22 @@ class Transaction {
 }  // namespace
 
 std::vector<Receipt> apply_all(const std::vector<Batch>& batches, const Confirmations& confirm) {
-  std::deque<Transaction> transactions;
+  std::deque<Application> applications;
   for (const Batch& batch : batches) {
-    if (!batch.changes.empty()) transactions.emplace_back(batch);
+    if (!batch.changes.empty()) applications.emplace_back(batch);
   }
-  if (transactions.empty()) return {};
+  if (applications.empty()) return {};
   if (confirm.once_locked) confirm.once_locked();
 
   std::vector<Receipt> receipts;
   try {
-    for (Transaction& transaction : transactions) transaction.prepare();
+    for (Application& application : applications) application.prepare();
     if (confirm.before_replacing) confirm.before_replacing();
-    for (Transaction& transaction : transactions) transaction.replace();
-    for (Transaction& transaction : transactions) receipts.push_back(transaction.finish());
+    for (Application& application : applications) application.replace();
+    for (Application& application : applications) receipts.push_back(application.finish());
   } catch (const std::exception& cause) {
     std::string left_to_do;
-    for (Transaction& transaction : transactions) left_to_do += transaction.roll_back();
+    for (Application& application : applications) left_to_do += application.roll_back();
     if (left_to_do.empty()) throw;
     fail(errc::half_applied, "the repair is half applied: {}{}", cause.what(), left_to_do);
   }

@@ -15,7 +15,7 @@
 
 #include "base/fail.h"
 #include "base/path.h"
-#include "env/set_aside.h"
+#include "env/places/set_aside.h"
 #include "fs/disk_view.h"
 #include "fs/file_lock.h"
 #include "journal/env_lock.h"

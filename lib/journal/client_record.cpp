@@ -5,7 +5,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "env/channel.h"
+#include "env/settings/channel.h"
 #include "journal/json_fields.h"
 
 namespace rpathfix::journal {

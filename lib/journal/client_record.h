@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "env/package_changes.h"
+#include "env/records/package_changes.h"
 #include "journal/record.h"
 
 /// The file client.json. Its format is released: every later rpathfix must read what this one writes.

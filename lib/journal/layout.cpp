@@ -4,7 +4,7 @@
 
 #include "base/fail.h"
 #include "base/limits.h"
-#include "env/set_aside.h"
+#include "env/places/set_aside.h"
 
 namespace rpathfix::journal {
 namespace {

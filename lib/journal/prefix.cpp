@@ -6,7 +6,7 @@
 
 #include "base/fail.h"
 #include "base/path.h"
-#include "env/area.h"
+#include "env/places/area.h"
 
 namespace rpathfix::journal {
 namespace {

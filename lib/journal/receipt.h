@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "env/package_changes.h"
+#include "env/records/package_changes.h"
 
 namespace rpathfix::journal {
 

@@ -30,8 +30,8 @@ void check_backup(const Prefix& prefix, const std::string& backup, const Record:
   }
 }
 
-Difference other_content(const FileState& now, const FileState& ours) {
-  if (now.kind == FileState::Kind::absent) return {Difference::Kind::not_ours, "it has been removed"};
+Drift other_content(const FileState& now, const FileState& ours) {
+  if (now.kind == FileState::Kind::absent) return {Drift::Kind::not_ours, "it has been removed"};
   if (now.kind == FileState::Kind::link) return {.clause = "it is now a link to " + now.target};
   if (now.kind == FileState::Kind::other) return {.clause = "it is no longer a file or a link in that folder"};
   return {.clause = ours.kind == FileState::Kind::link ? "it is now a file, and not a link" : "it has other content"};
@@ -96,7 +96,7 @@ Reversal plan_reversal(const Workspace& workspace, const Record& record, Receipt
       continue;
     }
     if (std::string doubt = authorship.doubt(i, now); !doubt.empty()) {
-      reversal.differences[i] = {Difference::Kind::not_ours, std::move(doubt)};
+      reversal.differences[i] = {Drift::Kind::not_ours, std::move(doubt)};
       continue;
     }
     Swap swap{change.path, staged_path(record, i), now, change.before, change.path};
@@ -105,7 +105,7 @@ Reversal plan_reversal(const Workspace& workspace, const Record& record, Receipt
       swap.model = JournalLayout::backup_in(workspace.layout().pending(), i);
       if (now.mode != change.after.mode) {
         swap.to.mode = now.mode & ~(set_id_bits & ~change.before.mode);
-        reversal.differences[i] = {Difference::Kind::mode, fmt::format("it keeps its new mode, {:04o}", swap.to.mode)};
+        reversal.differences[i] = {Drift::Kind::mode, fmt::format("it keeps its new mode, {:04o}", swap.to.mode)};
       }
     }
     reversal.swaps.emplace(i, std::move(swap));

@@ -12,7 +12,7 @@
 namespace rpathfix::journal {
 
 /// How a file differs from what a repair left.
-struct Difference {
+struct Drift {
   enum class Kind : std::uint8_t {
     mode,      ///< It is still the repair's. It is undone, and keeps its new mode.
     not_ours,  ///< It is gone, or someone else wrote the same content. It is left.
@@ -26,7 +26,7 @@ struct Difference {
 /// serves a finished repair, a rollback, a killed repair and a killed undo alike. Both maps go by the change's index.
 struct Reversal {
   std::map<std::size_t, Swap, std::greater<>> swaps;
-  std::map<std::size_t, Difference> differences;
+  std::map<std::size_t, Drift> differences;
 };
 
 /// Only reads. Throws `malformed` if the record names a path that no repair may write, or a needed backup is damaged.

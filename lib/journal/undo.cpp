@@ -60,7 +60,7 @@ void refuse_if_changed(const Workspace& workspace, const Record& record, const R
   constexpr std::size_t most_named = 5;
   std::vector<std::string> changed;
   for (const auto& [index, difference] : reversal.differences) {
-    if (difference.kind != Difference::Kind::content) continue;
+    if (difference.kind != Drift::Kind::content) continue;
     changed.push_back(
         fmt::format("{} has changed since ({})", workspace.prefix().at(record.changes[index].path), difference.clause));
   }
@@ -147,7 +147,7 @@ Receipt undo(const Site& site, const std::string& id, const UndoOptions& options
   put_back(workspace, chosen, reversal);
 
   for (auto& [index, difference] : reversal.differences) {
-    receipt.changes[index].skipped = difference.kind != Difference::Kind::mode;
+    receipt.changes[index].skipped = difference.kind != Drift::Kind::mode;
     receipt.changes[index].difference = std::move(difference.clause);
   }
   // The backup of a file that was skipped may be the last copy of it.

@@ -5,7 +5,7 @@
 
 #include "base/fail.h"
 #include "base/limits.h"
-#include "env/record.h"
+#include "env/records/record.h"
 #include "package/archive_reader.h"
 
 namespace rpathfix::package {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/source.h"
-#include "env/package.h"
+#include "env/records/package.h"
 #include "package/archive_format.h"
 
 namespace rpathfix::package {

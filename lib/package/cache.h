@@ -10,7 +10,7 @@
 #include "base/source.h"
 #include "base/variables.h"
 #include "env/environment.h"
-#include "env/path_index.h"
+#include "env/records/path_index.h"
 
 namespace rpathfix::package {
 

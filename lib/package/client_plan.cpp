@@ -8,10 +8,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "env/channel.h"
-#include "env/json.h"
-#include "env/reading.h"
-#include "env/record.h"
+#include "env/formats/json.h"
+#include "env/formats/reading.h"
+#include "env/records/record.h"
+#include "env/settings/channel.h"
 #include "package/archive.h"
 
 namespace rpathfix::package {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "env/package.h"
+#include "env/records/package.h"
 
 namespace rpathfix::package {
 

@@ -9,8 +9,8 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/conda_version.h"
-#include "env/requirements.h"
+#include "env/records/conda_version.h"
+#include "env/records/requirements.h"
 
 namespace rpathfix::package {
 namespace {

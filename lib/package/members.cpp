@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/reading.h"
+#include "env/formats/reading.h"
 #include "macho/layout.h"
 
 namespace rpathfix::package {

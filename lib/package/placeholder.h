@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "base/source.h"
-#include "env/package.h"
+#include "env/records/package.h"
 
 namespace rpathfix::package {
 

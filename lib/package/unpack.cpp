@@ -8,10 +8,10 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/match_spec.h"
-#include "env/reading.h"
-#include "env/record.h"
-#include "env/wheel.h"
+#include "env/formats/reading.h"
+#include "env/records/match_spec.h"
+#include "env/records/record.h"
+#include "env/records/wheel.h"
 #include "macho/layout.h"
 #include "package/archive_format.h"
 #include "package/members.h"
@@ -79,9 +79,9 @@ std::string place_of_wheel_member(std::string_view member) {
 }
 
 /// pip goes by the file's name. A browser may have added to that, and WHEEL has the tags too.
-Platform platform_of_wheel(std::string_view path, std::string_view wheel_text) {
+DeclaredPlatform platform_of_wheel(std::string_view path, std::string_view wheel_text) {
   const auto last_field = [](std::string_view text) { return text.substr(text.rfind('-') + 1); };
-  Platform named = platform_of_tags(last_field(path.substr(0, path.rfind('.'))));
+  DeclaredPlatform named = platform_of_tags(last_field(path.substr(0, path.rfind('.'))));
   if (!named.is_for_other_system && format_in_name(path)) return named;
   std::vector<std::string_view> tags;
   for (const std::string_view line : env::LinesOf(wheel_text)) {

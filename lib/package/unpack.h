@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "base/source.h"
-#include "env/package.h"
+#include "env/records/package.h"
 #include "fs/temporary_file.h"
-#include "package/platform.h"
+#include "package/declared_platform.h"
 
 namespace rpathfix::package {
 
@@ -25,7 +25,7 @@ struct Unpacked {
 
   std::string path;  ///< Of the archive.
   env::Package package;
-  Platform platform;
+  DeclaredPlatform platform;
   std::vector<File> files;
   std::vector<std::string> folders;
 };

@@ -29,7 +29,7 @@ Plan planned_again(const Plan& plan, std::shared_ptr<const fs::FileView> view) {
     diagnoses.push_back(diagnose::diagnose_again(
         part.diagnosis, std::make_shared<scan::ActivatedEnv>(machine, env.prefix(), env.loose())));
   }
-  Dependants dependants = dependants_of_run(diagnoses);
+  DependantEnvs dependants = dependants_of_run(diagnoses);
   return plan_for(diagnoses, plan.request, dependants);
 }
 

@@ -7,7 +7,7 @@
 #include "repair/draft.h"
 #include "repair/fitness.h"
 #include "repair/remedies.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::repair {
 namespace {

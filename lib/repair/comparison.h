@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "dyld/trace.h"
-#include "scan/fault.h"
+#include "scan/faults/fault.h"
 
 namespace rpathfix::repair {
 

@@ -6,8 +6,8 @@
 
 #include "base/lists.h"
 #include "base/path.h"
-#include "env/reading.h"
-#include "env/venvs.h"
+#include "env/formats/reading.h"
+#include "env/places/venvs.h"
 #include "fs/tolerant_view.h"
 #include "scan/survey.h"
 
@@ -24,13 +24,13 @@ scan::Setup setup_for_others(scan::Setup setup) {
   return setup;
 }
 
-std::map<std::string, Dependant> uses_by(const scan::Machine& ours, const std::string& prefix) {
+std::map<std::string, DependantEnv> uses_by(const scan::Machine& ours, const std::string& prefix) {
   // A machine of its own, so that what is read of another environment is not kept. If that turns out to be a
   // dependant, its roots are read again for the proof.
   const auto machine =
       std::make_shared<scan::Machine>(fs::tolerant_view(ours.disk().view()), setup_for_others(ours.setup()));
   const scan::ActivatedEnv env(machine, prefix);
-  std::map<std::string, Dependant> uses;
+  std::map<std::string, DependantEnv> uses;
   scan::survey(env, {}, [&](const scan::Root& root, const dyld::Trace& trace) {
     std::set<const env::Environment*> used;
     for (const std::string& folder : folders_touched(env.disk(), root, trace)) {
@@ -38,7 +38,7 @@ std::map<std::string, Dependant> uses_by(const scan::Machine& ours, const std::s
     }
     for (const env::Environment* home : used) {
       if (home == nullptr || home == &env.environment()) continue;
-      uses.try_emplace(home->prefix(), Dependant{prefix, env.settings()}).first->second.roots.push_back(root);
+      uses.try_emplace(home->prefix(), DependantEnv{prefix, env.settings()}).first->second.roots.push_back(root);
     }
   });
   return uses;
@@ -59,9 +59,9 @@ std::set<std::string> folders_touched(const fs::Disk& disk, const scan::Root& ro
   return folders;
 }
 
-Dependants::Dependants(std::vector<std::string> run) : run_(std::move(run)) {}
+DependantEnvs::DependantEnvs(std::vector<std::string> run) : run_(std::move(run)) {}
 
-const std::vector<std::string>& Dependants::candidates_for(const scan::ActivatedEnv& env) {
+const std::vector<std::string>& DependantEnvs::candidates_for(const scan::ActivatedEnv& env) {
   const auto [place, is_new] = candidates_.try_emplace(env.prefix());
   if (is_new) {
     if (!first_) first_ = env.beside(env.prefix());
@@ -75,8 +75,8 @@ const std::vector<std::string>& Dependants::candidates_for(const scan::Activated
   return place->second;
 }
 
-std::vector<Dependant> Dependants::of(const scan::ActivatedEnv& env) {
-  std::vector<Dependant> found;
+std::vector<DependantEnv> DependantEnvs::of(const scan::ActivatedEnv& env) {
+  std::vector<DependantEnv> found;
   for (const std::string& prefix : candidates_for(env)) {
     if (!uses_.contains(prefix)) uses_.emplace(prefix, uses_by(env.machine(), prefix));
     const Uses& uses = uses_.at(prefix);
@@ -85,7 +85,7 @@ std::vector<Dependant> Dependants::of(const scan::ActivatedEnv& env) {
   return found;
 }
 
-void Dependants::forget(const std::string& prefix) {
+void DependantEnvs::forget(const std::string& prefix) {
   std::erase_if(uses_, [&](const auto& entry) { return entry.first == prefix || entry.second.contains(prefix); });
 }
 

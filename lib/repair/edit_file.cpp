@@ -9,7 +9,7 @@
 #include "base/fail.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "env/area.h"
+#include "env/places/area.h"
 #include "journal/single_file.h"
 #include "journal/transaction.h"
 #include "macho/image.h"

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/fail.h"
-#include "dyld/shared_cache.h"
+#include "dyld/search/shared_cache.h"
 #include "env/library_name.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 #include "scan/simulator.h"
 
 namespace rpathfix::repair {

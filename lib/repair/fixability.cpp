@@ -74,7 +74,7 @@ std::optional<std::vector<Fixability>> fixability_by_signing(const diagnose::Dia
   return std::vector(tasks.size(), Fixability{.fix = Fix::safe});
 }
 
-std::vector<Fixability> fixability_by_planning(const diagnose::Diagnosis& diagnosis, Dependants* dependants) {
+std::vector<Fixability> fixability_by_planning(const diagnose::Diagnosis& diagnosis, DependantEnvs* dependants) {
   Planner planner(diagnosis, dependants);
   planner.repair(false);
   const Keys after_safe = keys_in(planner.remaining());
@@ -102,7 +102,7 @@ std::vector<Fixability> fixability_by_planning(const diagnose::Diagnosis& diagno
 
 }  // namespace
 
-std::vector<Fixability> fixability_of(const diagnose::Diagnosis& diagnosis, Dependants* dependants) {
+std::vector<Fixability> fixability_of(const diagnose::Diagnosis& diagnosis, DependantEnvs* dependants) {
   if (diagnosis.findings.empty()) return {};
   std::optional<std::vector<Fixability>> by_signing =
       dependants == nullptr ? fixability_by_signing(diagnosis) : std::nullopt;

@@ -21,7 +21,7 @@ struct Fixability {
 };
 
 /// One for each finding. It plans as `fix` would, but without `dependants` it guards only the diagnosis's own roots.
-std::vector<Fixability> fixability_of(const diagnose::Diagnosis& diagnosis, Dependants* dependants = nullptr);
+std::vector<Fixability> fixability_of(const diagnose::Diagnosis& diagnosis, DependantEnvs* dependants = nullptr);
 
 /// For findings that are reported as one.
 Fixability joint_fixability(const std::vector<Fixability>& parts);

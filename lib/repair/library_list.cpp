@@ -6,7 +6,7 @@
 #include "base/fail.h"
 #include "base/lists.h"
 #include "repair/fitness.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::repair {
 

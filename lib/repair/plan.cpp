@@ -61,7 +61,7 @@ Plan::Part part_of(const diagnose::Diagnosis& diagnosis, const Planner& planner)
 
 /// Gives each planner a turn on `view`, which gains their changes. False if none made any.
 bool take_turns(std::vector<Planner>& planners, std::shared_ptr<const fs::FileView>& view, bool unsafe,
-                Dependants& dependants) {
+                DependantEnvs& dependants) {
   bool has_changed = false;
   std::set<std::string> affected;
   for (Planner& planner : planners) {
@@ -83,15 +83,15 @@ bool take_turns(std::vector<Planner>& planners, std::shared_ptr<const fs::FileVi
 
 }  // namespace
 
-Dependants dependants_of_run(const std::vector<diagnose::Diagnosis>& diagnoses) {
+DependantEnvs dependants_of_run(const std::vector<diagnose::Diagnosis>& diagnoses) {
   std::vector<std::string> prefixes;
   for (const diagnose::Diagnosis& diagnosis : diagnoses) {
     if (!diagnosis.env->loose()) prefixes.push_back(diagnosis.env->prefix());
   }
-  return Dependants(std::move(prefixes));
+  return DependantEnvs(std::move(prefixes));
 }
 
-Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, const Request& request, Dependants& dependants) {
+Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, const Request& request, DependantEnvs& dependants) {
   Plan plan{.request = request};
   if (diagnoses.empty()) return plan;
   std::vector<Planner> planners;

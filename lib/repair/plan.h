@@ -36,11 +36,11 @@ struct Plan {
 };
 
 /// Those of a run's environments, to pass to plan_for() and then to fixability_of().
-Dependants dependants_of_run(const std::vector<diagnose::Diagnosis>& diagnoses);
+DependantEnvs dependants_of_run(const std::vector<diagnose::Diagnosis>& diagnoses);
 
 /// A frozen environment among several is left as it is, and for one alone that would change this throws `frozen`.
 /// It throws `changed` if a path that is to be written has come or gone since it was diagnosed.
-Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, const Request& request, Dependants& dependants);
+Plan plan_for(const std::vector<diagnose::Diagnosis>& diagnoses, const Request& request, DependantEnvs& dependants);
 
 /// The packages that list a path, as the journal names them.
 std::vector<std::string> owners_of(const env::Environment& environment, const std::string& path);

@@ -59,7 +59,7 @@ Keys keys_of(const diagnose::Finding& finding) {
   return keys;
 }
 
-Planner::Planner(Diagnosis diagnosis, Dependants* dependants)
+Planner::Planner(Diagnosis diagnosis, DependantEnvs* dependants)
     : remaining_(std::move(diagnosis)), dependants_(dependants) {}
 
 void Planner::keep_to(const Keys& chosen) {
@@ -135,7 +135,7 @@ Guarded Planner::guarded() {
   }
   all.roots = as_each_architecture(env.machine(), all.roots);
   for (const Root& root : all.roots) guarded_roots_.insert(root.path);
-  for (Dependant& dependant : all.dependants) {
+  for (DependantEnv& dependant : all.dependants) {
     dependant.roots = as_each_architecture(env.machine(), dependant.roots);
     guarded_dependants_.insert(dependant.prefix);
   }

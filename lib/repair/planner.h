@@ -39,7 +39,7 @@ class Planner {
 
   /// With `dependants`, which must outlive this, it proves: it guards those, and every root of the environment
   /// whatever the scope. Without, it forecasts, and guards only the diagnosis's own roots.
-  explicit Planner(diagnose::Diagnosis diagnosis, Dependants* dependants = nullptr);
+  explicit Planner(diagnose::Diagnosis diagnosis, DependantEnvs* dependants = nullptr);
 
   /// Leaves alone the failures that there are now, but for these. Call it before repair().
   void keep_to(const Keys& chosen);
@@ -66,7 +66,7 @@ class Planner {
   Guarded guarded();
 
   diagnose::Diagnosis remaining_;
-  Dependants* dependants_;
+  DependantEnvs* dependants_;
   Keys left_alone_;
   std::size_t rounds_ = 0;
   std::map<std::string, File> files_;

@@ -9,9 +9,9 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "repair/remedies.h"
+#include "scan/faults/obstacle.h"
 #include "scan/hosts/python.h"
-#include "scan/obstacle.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::repair {
 namespace {

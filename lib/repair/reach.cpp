@@ -7,11 +7,11 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "dyld/shared_cache.h"
+#include "dyld/search/shared_cache.h"
 #include "repair/fitness.h"
 #include "repair/remedies.h"
+#include "scan/providers.h"
 #include "scan/relocation.h"
-#include "scan/same_name_libraries.h"
 #include "scan/simulator.h"
 
 namespace rpathfix::repair {

@@ -5,7 +5,7 @@
 
 #include "base/fail.h"
 #include "base/path.h"
-#include "env/area.h"
+#include "env/places/area.h"
 #include "scan/survey.h"
 
 namespace rpathfix::repair {

@@ -8,7 +8,7 @@
 
 #include "base/source.h"
 #include "edit/editor.h"
-#include "scan/fault.h"
+#include "scan/faults/fault.h"
 
 namespace rpathfix::repair {
 

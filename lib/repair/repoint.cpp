@@ -12,7 +12,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "repair/fitness.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::repair {
 namespace {

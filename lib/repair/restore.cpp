@@ -7,7 +7,7 @@
 #include "base/path.h"
 #include "repair/remedies.h"
 #include "scan/hosts/languages.h"
-#include "scan/root.h"
+#include "scan/roots/root.h"
 
 namespace rpathfix::repair {
 namespace {

@@ -12,7 +12,7 @@
 #include "diagnose/rule.h"
 #include "journal/prefix.h"
 #include "repair/proposals.h"
-#include "scan/obstacle.h"
+#include "scan/faults/obstacle.h"
 
 namespace rpathfix::repair {
 namespace {

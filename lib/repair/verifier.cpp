@@ -250,7 +250,7 @@ Verified verify(const ActivatedEnv& env, std::vector<Task>& tasks, const Guarded
     settings.push_back(std::move(environment));
   };
   add(env.settings(), guarded.roots);
-  for (const Dependant& dependant : guarded.dependants) add(dependant.settings, dependant.roots);
+  for (const DependantEnv& dependant : guarded.dependants) add(dependant.settings, dependant.roots);
   return Verifier(env, tasks, std::move(roots), std::move(settings), mode).run();
 }
 

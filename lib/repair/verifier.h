@@ -7,14 +7,14 @@
 
 #include "repair/dependants.h"
 #include "repair/draft.h"
-#include "scan/root.h"
+#include "scan/roots/root.h"
 
 namespace rpathfix::repair {
 
 /// What no remedy may harm.
 struct Guarded {
   std::vector<scan::Root> roots;  ///< Of the environment that is being repaired.
-  std::vector<Dependant> dependants = {};
+  std::vector<DependantEnv> dependants = {};
 };
 
 /// Remedies that have passed a simulation together.

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "base/memo.h"
-#include "env/activation.h"
-#include "env/packages.h"
+#include "env/records/packages.h"
+#include "env/settings/activation.h"
 #include "package/cache.h"
-#include "scan/inventory.h"
 #include "scan/machine.h"
+#include "scan/roots/inventory.h"
 
 namespace rpathfix::scan {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/path.h"
-#include "env/discovery.h"
+#include "env/places/discovery.h"
 
 namespace rpathfix::scan {
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <utility>
 
-#include "dyld/slice_choice.h"
-#include "env/discovery.h"
-#include "env/other_installers.h"
+#include "dyld/checks/slice_choice.h"
+#include "env/places/discovery.h"
+#include "env/places/other_installers.h"
 #include "scan/hosts/python.h"
 
 namespace rpathfix::scan {

@@ -13,7 +13,7 @@
 #include "dyld/process.h"
 #include "env/environment.h"
 #include "fs/disk.h"
-#include "scan/packaged.h"
+#include "scan/packaged/packaged.h"
 
 namespace rpathfix::scan {
 

@@ -6,7 +6,7 @@
 #include "base/memo.h"
 #include "dyld/process.h"
 #include "scan/machine.h"
-#include "scan/root.h"
+#include "scan/roots/root.h"
 
 namespace rpathfix::scan {
 

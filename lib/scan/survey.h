@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "scan/activated_env.h"
-#include "scan/fault.h"
-#include "scan/root.h"
+#include "scan/faults/fault.h"
+#include "scan/roots/root.h"
 
 namespace rpathfix::scan {
 

@@ -1,6 +1,6 @@
+#include "dyld/checks/slice_choice.h"
 #include "dyld/mac.h"
 #include "dyld/profile.h"
-#include "dyld/slice_choice.h"
 #include "fs/disk_view.h"
 #include "scan/hosts/python.h"
 #include "support/real_env.h"

@@ -1,4 +1,4 @@
-#include "env/activation.h"
+#include "env/settings/activation.h"
 
 #include "env/fixture.h"
 

@@ -1,4 +1,4 @@
-#include "env/area.h"
+#include "env/places/area.h"
 #include "env/fixture.h"
 
 namespace rpathfix::env {

@@ -1,4 +1,4 @@
-#include "env/channel_settings.h"
+#include "env/settings/channel_settings.h"
 #include "env/fixture.h"
 
 namespace rpathfix::env {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "base/limits.h"
-#include "env/condarc.h"
 #include "env/fixture.h"
+#include "env/settings/condarc.h"
 
 namespace rpathfix::env {
 namespace {

@@ -1,7 +1,7 @@
-#include "env/discovery.h"
+#include "env/places/discovery.h"
 
 #include "env/fixture.h"
-#include "env/kernels.h"
+#include "env/settings/kernels.h"
 #include "fs/mounted_view.h"
 #include "rpathfix/error.h"
 

@@ -1,4 +1,4 @@
-#include "env/history.h"
+#include "env/records/history.h"
 
 #include <map>
 #include <random>
@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "env/channel.h"
+#include "env/settings/channel.h"
 
 namespace rpathfix::env {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <gmock/gmock.h>
 
-#include "package/providers.h"
+#include "package/library_table.h"
 
 namespace rpathfix::env {
 namespace {

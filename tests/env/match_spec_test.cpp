@@ -6,8 +6,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "env/conda_version.h"
-#include "env/match_spec.h"
+#include "env/records/conda_version.h"
+#include "env/records/match_spec.h"
 #include "support/run.h"
 
 namespace rpathfix::env {

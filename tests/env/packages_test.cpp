@@ -1,4 +1,4 @@
-#include "env/packages.h"
+#include "env/records/packages.h"
 
 #include <sys/stat.h>
 

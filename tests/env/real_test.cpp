@@ -6,7 +6,7 @@
 #include "base/path.h"
 #include "env/environment.h"
 #include "fs/disk_view.h"
-#include "package/providers.h"
+#include "package/library_table.h"
 #include "support/real_env.h"
 
 namespace rpathfix::env {

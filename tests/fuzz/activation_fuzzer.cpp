@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "env/shell.h"
+#include "env/settings/shell.h"
 
 /// No script makes the reader of activation scripts throw or stall, and its commands come in the order of their lines.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "env/history.h"
+#include "env/records/history.h"
 
 /// No history makes the parser throw, and each change that it reports is a change that can be looked up.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

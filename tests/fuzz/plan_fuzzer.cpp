@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/secrets.h"
-#include "env/match_spec.h"
+#include "env/records/match_spec.h"
 #include "package/client_plan.h"
 #include "rpathfix/error.h"
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/path.h"
-#include "env/path_index.h"
-#include "env/record.h"
-#include "env/wheel.h"
+#include "env/records/path_index.h"
+#include "env/records/record.h"
+#include "env/records/wheel.h"
 
 namespace {
 

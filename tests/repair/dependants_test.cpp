@@ -5,7 +5,7 @@
 namespace rpathfix::test {
 namespace {
 
-class Dependants : public Repairs {
+class DependantEnvs : public Repairs {
  protected:
   /// Base's libfoo has been replaced by one with `_new` alone. Restoring it mends base, and breaks who needs `_new`.
   void replace_libfoo() const {
@@ -37,7 +37,7 @@ class Dependants : public Repairs {
   const Spec needs_new = {.needs = {{"@rpath/libfoo.1.dylib", {"_new"}}}};
 };
 
-TEST_F(Dependants, AnotherEnvironmentIsSparedWhetherOrNotItIsInTheRun) {
+TEST_F(DependantEnvs, AnotherEnvironmentIsSparedWhetherOrNotItIsInTheRun) {
   replace_libfoo();
   const Env other(mac, base_prefix + "/envs/other");
   const std::string tool = other.program("tool", {.needs = {{library, {"_new"}}}});
@@ -46,7 +46,7 @@ TEST_F(Dependants, AnotherEnvironmentIsSparedWhetherOrNotItIsInTheRun) {
   expect_spared(tool);
 }
 
-TEST_F(Dependants, AVenvIsSparedWhereverItCanBeFound) {
+TEST_F(DependantEnvs, AVenvIsSparedWhereverItCanBeFound) {
   replace_libfoo();
   options.cwd = mac.folder("/work/project/src");
   options.variables["VIRTUAL_ENV"] = "/odd/active";
@@ -60,7 +60,7 @@ TEST_F(Dependants, AVenvIsSparedWhereverItCanBeFound) {
   EXPECT_THAT(repair(), ElementsAre(library));
 }
 
-TEST_F(Dependants, ADependantThatIsNotHarmedIsNamedInThePlan) {
+TEST_F(DependantEnvs, ADependantThatIsNotHarmedIsNamedInThePlan) {
   replace_libfoo();
   const std::string module = venv_module(user_home + "/.venv", needs_foo);
   const Env stranger(mac, base_prefix + "/envs/stranger");
@@ -70,14 +70,14 @@ TEST_F(Dependants, ADependantThatIsNotHarmedIsNamedInThePlan) {
   EXPECT_TRUE(loads(module));
 }
 
-TEST_F(Dependants, OneThatFailsAlreadyHasNoVeto) {
+TEST_F(DependantEnvs, OneThatFailsAlreadyHasNoVeto) {
   replace_libfoo();
   mac.remove(library);
   venv_module(user_home + "/.venv", needs_new);
   EXPECT_THAT(repair(), ElementsAre(library));
 }
 
-TEST_F(Dependants, ANewFileMustNotComeAheadOfTheirOwn) {
+TEST_F(DependantEnvs, ANewFileMustNotComeAheadOfTheirOwn) {
   replace_libfoo();
   mac.remove(library);
   const Env other(mac, base_prefix + "/envs/other");
@@ -86,7 +86,7 @@ TEST_F(Dependants, ANewFileMustNotComeAheadOfTheirOwn) {
   EXPECT_THAT(paths_in(plan()), IsEmpty());
 }
 
-TEST_F(Dependants, OneRepairThatMendsTwoEnvironmentsLeavesNothing) {
+TEST_F(DependantEnvs, OneRepairThatMendsTwoEnvironmentsLeavesNothing) {
   replace_libfoo();
   const Env earlier(mac, user_home + "/a");
   earlier.program("tool", {.needs = {{library, {"_foo"}}}});
@@ -95,7 +95,7 @@ TEST_F(Dependants, OneRepairThatMendsTwoEnvironmentsLeavesNothing) {
   EXPECT_THAT(repair(), ElementsAre(library));
 }
 
-TEST_F(Dependants, WhatOneRepairMakesPossibleInAnotherIsDoneInTheSameRun) {
+TEST_F(DependantEnvs, WhatOneRepairMakesPossibleInAnotherIsDoneInTheSameRun) {
   replace_libfoo();
   const Env earlier(mac, user_home + "/a");
   earlier.module("m", needs_foo);
@@ -103,7 +103,7 @@ TEST_F(Dependants, WhatOneRepairMakesPossibleInAnotherIsDoneInTheSameRun) {
   EXPECT_THAT(repair(true), ElementsAre(earlier.lib + "/libfoo.1.dylib", library));
 }
 
-TEST_F(Dependants, WhatRemainsIsNotPromisedARepairThatWasRefused) {
+TEST_F(DependantEnvs, WhatRemainsIsNotPromisedARepairThatWasRefused) {
   replace_libfoo();
   env.module("n", needs_new);
   const Plan planned = plan(false, {env.site + "/m.cpython-39-darwin.so"});

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "diagnose/quarantine_folder.h"
 #include "diagnose/rule.h"
-#include "dyld/slice_choice.h"
+#include "dyld/checks/slice_choice.h"
 
 namespace rpathfix::diagnose::rules::bad_signature {
 namespace {

@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
+#include "scan/providers.h"
 #include "scan/relocation.h"
-#include "scan/same_name_libraries.h"
 
 namespace rpathfix::diagnose::rules::bare_install_name {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "diagnose/rule.h"
-#include "scan/obstacle.h"
-#include "scan/same_name_libraries.h"
+#include "scan/faults/obstacle.h"
+#include "scan/providers.h"
 
 namespace rpathfix::diagnose::rules::broken_venv {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/path.h"
 #include "diagnose/rule.h"
-#include "scan/obstacle.h"
+#include "scan/faults/obstacle.h"
 
 namespace rpathfix::diagnose::rules::damaged_file {
 namespace {

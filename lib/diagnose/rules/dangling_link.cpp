@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "diagnose/rule.h"
 #include "diagnose/transaction_evidence.h"
-#include "scan/obstacle.h"
+#include "scan/faults/obstacle.h"
+#include "scan/providers.h"
 #include "scan/quirks.h"
-#include "scan/same_name_libraries.h"
 
 namespace rpathfix::diagnose::rules::dangling_link {
 namespace {

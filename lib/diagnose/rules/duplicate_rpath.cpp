@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "diagnose/rule.h"
+#include "dyld/checks/validation.h"
 #include "dyld/profile.h"
-#include "dyld/validation.h"
 
 namespace rpathfix::diagnose::rules::duplicate_rpath {
 namespace {

@@ -3,9 +3,9 @@
 #include "base/path.h"
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
-#include "dyld/shared_cache.h"
-#include "env/other_installers.h"
-#include "scan/same_name_libraries.h"
+#include "dyld/search/shared_cache.h"
+#include "env/places/other_installers.h"
+#include "scan/providers.h"
 
 namespace rpathfix::diagnose::rules::foreign_path {
 namespace {

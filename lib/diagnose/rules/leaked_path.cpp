@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "diagnose/rule.h"
-#include "dyld/shared_cache.h"
+#include "dyld/search/shared_cache.h"
 #include "scan/relocation.h"
 
 namespace rpathfix::diagnose::rules::leaked_path {

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "diagnose/rule.h"
-#include "scan/obstacle.h"
+#include "scan/faults/obstacle.h"
 
 namespace rpathfix::diagnose::rules::missing_file {
 namespace {

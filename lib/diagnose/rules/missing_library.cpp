@@ -6,9 +6,9 @@
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
 #include "diagnose/transaction_evidence.h"
-#include "dyld/shared_cache.h"
-#include "package/providers.h"
-#include "scan/same_name_libraries.h"
+#include "dyld/search/shared_cache.h"
+#include "package/library_table.h"
+#include "scan/providers.h"
 
 namespace rpathfix::diagnose::rules::missing_library {
 namespace {

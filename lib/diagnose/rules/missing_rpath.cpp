@@ -1,7 +1,7 @@
 #include "base/path.h"
 #include "diagnose/rule.h"
+#include "scan/providers.h"
 #include "scan/relocation.h"
-#include "scan/same_name_libraries.h"
 
 namespace rpathfix::diagnose::rules::missing_rpath {
 namespace {

@@ -7,10 +7,10 @@
 #include "diagnose/channel_evidence.h"
 #include "diagnose/rule.h"
 #include "diagnose/transaction_evidence.h"
-#include "dyld/shared_cache.h"
-#include "env/reading.h"
+#include "dyld/search/shared_cache.h"
+#include "env/formats/reading.h"
 #include "scan/hosts/python.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::diagnose::rules::missing_symbol {
 namespace {

@@ -1,5 +1,5 @@
 #include "diagnose/rule.h"
-#include "dyld/platform.h"
+#include "dyld/checks/platform.h"
 
 namespace rpathfix::diagnose::rules::newer_macos {
 namespace {

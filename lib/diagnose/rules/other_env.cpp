@@ -1,5 +1,5 @@
 #include "diagnose/rule.h"
-#include "env/kernels.h"
+#include "env/settings/kernels.h"
 
 namespace rpathfix::diagnose::rules::other_env {
 namespace {

@@ -4,7 +4,7 @@
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
 #include "diagnose/transaction_evidence.h"
-#include "scan/same_name_libraries.h"
+#include "scan/providers.h"
 
 namespace rpathfix::diagnose::rules::other_version {
 namespace {

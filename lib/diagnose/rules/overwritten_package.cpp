@@ -2,7 +2,7 @@
 #include "base/path.h"
 #include "diagnose/rule.h"
 #include "scan/hosts/python.h"
-#include "scan/recorded_roots.h"
+#include "scan/roots/recorded_roots.h"
 
 namespace rpathfix::diagnose::rules::overwritten_package {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "diagnose/rule.h"
-#include "dyld/validation.h"
-#include "scan/obstacle.h"
+#include "dyld/checks/validation.h"
+#include "scan/faults/obstacle.h"
 
 namespace rpathfix::diagnose::rules::refused_file {
 namespace {

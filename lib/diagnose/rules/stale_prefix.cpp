@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "diagnose/rule.h"
-#include "env/former_prefixes.h"
-#include "env/reading.h"
+#include "env/formats/reading.h"
+#include "env/places/former_prefixes.h"
 #include "scan/relocation.h"
 
 namespace rpathfix::diagnose::rules::stale_prefix {

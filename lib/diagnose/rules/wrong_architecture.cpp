@@ -5,10 +5,10 @@
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
 #include "diagnose/transaction_evidence.h"
-#include "dyld/slice_choice.h"
-#include "env/condarc.h"
-#include "env/locations.h"
-#include "scan/obstacle.h"
+#include "dyld/checks/slice_choice.h"
+#include "env/places/locations.h"
+#include "env/settings/condarc.h"
+#include "scan/faults/obstacle.h"
 
 namespace rpathfix::diagnose::rules::wrong_architecture {
 namespace {

@@ -7,7 +7,7 @@
 #include "dyld/image_store.h"
 #include "dyld/interpreter.h"
 #include "scan/activated_env.h"
-#include "scan/fault.h"
+#include "scan/faults/fault.h"
 
 /// Python's habits: how it names and finds its modules, and what it brings into the process.
 namespace rpathfix::scan::python {

@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "env/other_installers.h"
+#include "env/places/other_installers.h"
 
 namespace rpathfix::scan::r {
 namespace {

@@ -1,0 +1,128 @@
+#include "cure/package_simulator.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/lists.h"
+#include "scan/survey.h"
+
+namespace rpathfix::cure {
+namespace {
+
+std::string builds_in(const package::Transaction& transaction) {
+  std::string builds;
+  for (const package::LocalPackage& local : transaction.link) builds += local.package.dist() + '\0';
+  for (const env::Package& unseen : transaction.unseen) builds += unseen.name + '\0';
+  return builds;
+}
+
+/// Whether another build than the installed one comes with an error of its own. An error that a cure only uncovers
+/// elsewhere is not held against it.
+bool brings_error(const diagnose::Diagnosis& before, const diagnose::Diagnosis& after, const Difference& difference) {
+  const auto is_of_new_build = [&](const std::string& path) {
+    const env::Package* owner = after.env->owner(path);
+    const env::Package* former = owner == nullptr ? nullptr : before.env->home_of(path).packages().find(owner->name);
+    return owner != nullptr && (former == nullptr || former->dist() != owner->dist());
+  };
+  return std::ranges::any_of(difference.added, [&](const diagnose::Finding& finding) {
+    return finding.severity == scan::Severity::error &&
+           (is_of_new_build(finding.path()) || std::ranges::any_of(finding.requesters(), is_of_new_build));
+  });
+}
+
+Effect effect_of(const std::vector<Difference>& differences, const Ids& requests) {
+  if (std::ranges::any_of(differences, &Difference::stops_loading)) return Effect::fails;
+  const Difference& asked = differences.front();
+  // A pasted error may show what no simulation does.
+  Effect effect = has_any(requests, asked.failing_before) ? Effect::cures : Effect::undecided;
+  for (const std::string& id : requests) {
+    if (!asked.failing.contains(id)) continue;
+    effect = std::max(effect, asked.undecided.contains(id)      ? Effect::undecided
+                              : asked.out_of_reach.contains(id) ? Effect::needs_repair
+                                                                : Effect::fails);
+  }
+  return effect;
+}
+
+}  // namespace
+
+const package::LocalPackages& PackageSimulator::packages_for(const env::Environment& target) {
+  std::optional<package::LocalPackages>& packages = targets_[&target].packages;
+  if (!packages) {
+    std::vector<const env::Environment*> others;
+    for (const std::string& prefix : env().neighbours()) {
+      if (prefix != target.prefix()) others.push_back(&env().machine().environment(prefix));
+    }
+    packages.emplace(env().disk(), env().cache(), std::move(others));
+  }
+  return *packages;
+}
+
+ClientDamage PackageSimulator::client_damage(const env::Environment& target) {
+  std::optional<ClientDamage>& damage = targets_[&target].client_damage;
+  if (!damage) damage = client_damage_of(env(), target);
+  return *damage;
+}
+
+std::vector<scan::ActivatedEnvPtr> PackageSimulator::envs_with(const env::Environment& target) const {
+  if (&target == &env().environment()) return {diagnosis_.env};
+  return {diagnosis_.env, env().beside(target.prefix())};
+}
+
+/// The first is of the scope that was asked about. Symbols always count, as they do for a repair.
+const std::vector<diagnose::Diagnosis>& PackageSimulator::before(const env::Environment& target) {
+  std::vector<diagnose::Diagnosis>& before = targets_[&target].before;
+  if (!before.empty()) return before;
+  const auto diagnosed = [](const scan::ActivatedEnvPtr& one, const scan::Scope& scope) {
+    return diagnose::diagnose(one->settings().check_symbols ? one : one->with_view(one->disk().view(), true), scope);
+  };
+  const bool is_complete = env().settings().check_symbols && !diagnosis_.from_paste;
+  before.push_back(is_complete ? diagnosis_ : diagnosed(diagnosis_.env, diagnosis_.scope));
+  for (const scan::ActivatedEnvPtr& one : envs_with(target)) {
+    if (one != diagnosis_.env || !diagnosis_.scope.whole()) before.push_back(diagnosed(one, {}));
+  }
+  return before;
+}
+
+Effect PackageSimulator::judge(const env::Environment& target, const package::Transaction& transaction,
+                               const Ids& requests) {
+  std::map<std::string, std::vector<Difference>>& tried = targets_[&target].tried;
+  const std::string builds = builds_in(transaction);
+  if (!tried.contains(builds)) {
+    // A post-link script runs in the middle of a transaction.
+    if (diagnosis_.scope.files_alone || count_ == limits::package_trials) return Effect::undecided;
+    ++count_;
+    const std::shared_ptr<const fs::FileView> view = package::lay_over(target, transaction);
+    std::vector<Difference> differences;
+    for (const diagnose::Diagnosis& earlier : before(target)) {
+      const diagnose::Diagnosis later = diagnose::diagnose(earlier.env->with_view(view), earlier.scope);
+      Difference& difference = differences.emplace_back(difference_of(earlier, later, transaction));
+      difference.stops_loading |= brings_error(earlier, later, difference);
+      difference.added.clear();
+    }
+    tried.emplace(builds, std::move(differences));
+  }
+  return effect_of(tried.at(builds), requests);
+}
+
+const std::vector<std::string>& PackageSimulator::users_of(const env::Environment& target, const std::string& library) {
+  auto& users = targets_[&target].users;
+  if (!users) {
+    users.emplace();
+    const auto note_users = [&](const scan::Root& /*root*/, const dyld::Trace& trace) {
+      for (const dyld::Search& search : trace.searches) {
+        if (trace.loads && search.kind == dyld::Search::Kind::dependency && search.target && search.requester &&
+            !search.weak) {
+          (*users)[trace.images[*search.target].path].push_back(trace.images[*search.requester].path);
+        }
+      }
+    };
+    for (const scan::ActivatedEnvPtr& one :
+         diagnosis_.scope.files_alone ? std::vector<scan::ActivatedEnvPtr>() : envs_with(target))
+      scan::survey(*one, {}, note_users);
+    for (auto& [path, files] : *users) sort_unique(files);
+  }
+  return (*users)[env().disk().resolve(library).path];
+}
+
+}  // namespace rpathfix::cure

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cure/client_damage.h"
+#include "cure/difference.h"
+#include "package/local_packages.h"
+
+namespace rpathfix::cure {
+
+enum class Effect : std::uint8_t {
+  cures,
+  undecided,     ///< It was not simulated, or the answer turns on a package that is not on this disk.
+  needs_repair,  ///< It brings the library, and an edit must still lead the search there.
+  fails,
+};
+
+/// Tries changes of packages on an overlay, for the findings of one diagnosis. What it learns is kept for all of them.
+class PackageSimulator {
+ public:
+  /// The diagnosis must outlive this.
+  explicit PackageSimulator(const diagnose::Diagnosis& diagnosis) : diagnosis_(diagnosis) {}
+
+  const diagnose::Diagnosis& diagnosis() const { return diagnosis_; }
+  const scan::ActivatedEnv& env() const { return *diagnosis_.env; }
+
+  /// The packages on this disk that `target` could be given.
+  const package::LocalPackages& packages_for(const env::Environment& target);
+
+  /// Whether the transaction ends these requests' failures, while all that loads in the whole environment still does.
+  Effect judge(const env::Environment& target, const package::Transaction& transaction, const Ids& requests);
+
+  /// The real paths of the files that load this library today.
+  const std::vector<std::string>& users_of(const env::Environment& target, const std::string& library);
+
+  ClientDamage client_damage(const env::Environment& target);
+
+ private:
+  /// What there is to know about changing one environment: this one, or the base of this venv.
+  struct Target {
+    std::optional<package::LocalPackages> packages;
+    std::optional<ClientDamage> client_damage;
+    std::vector<diagnose::Diagnosis> before;
+    std::map<std::string, std::vector<Difference>> tried;  ///< By the builds that were linked.
+    std::optional<std::map<std::string, std::vector<std::string>>> users;
+  };
+
+  /// This environment, and the target if that is another.
+  std::vector<scan::ActivatedEnvPtr> envs_with(const env::Environment& target) const;
+  const std::vector<diagnose::Diagnosis>& before(const env::Environment& target);
+
+  const diagnose::Diagnosis& diagnosis_;
+  std::map<const env::Environment*, Target> targets_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace rpathfix::cure

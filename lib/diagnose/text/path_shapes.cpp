@@ -1,0 +1,82 @@
+#include "diagnose/text/path_shapes.h"
+
+#include <algorithm>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "dyld/search/shared_cache.h"
+#include "env/formats/reading.h"
+#include "env/places/area.h"
+
+namespace rpathfix::explain {
+namespace {
+
+bool stands_for_folders(std::string_view name) {
+  return text::contains(name, "...") || text::contains(name, "*") || name.starts_with('$') ||
+         (name.starts_with('<') && name.ends_with('>')) || (name.starts_with('[') && name.ends_with(']')) ||
+         env::is_one_of(text::lower(name), {"~", "xxx", "xxxx", "username", "redacted"}) || name == "USER";
+}
+
+}  // namespace
+
+bool is_shortened(std::string_view path) { return tail_of_shortened(path).size() != path.size(); }
+
+std::string_view tail_of_shortened(std::string_view path) {
+  std::string_view tail = path;
+  for (const std::string_view name : path::components(path::parent(path))) {
+    if (stands_for_folders(name)) tail = path.substr(name.data() - path.data() + name.size() + 1);
+  }
+  return tail;
+}
+
+bool names_provider(const paste::LoaderError& error) {
+  return text::contains(error.expected_in, "/") || text::contains(error.expected_in, ".");
+}
+
+std::string library_in(const paste::LoaderError& error) {
+  if (!error.library.empty() || error.kind == paste::LoaderError::Kind::symbol_not_found) return error.library;
+  const bool is_argument = !error.dlopen.empty() && error.kind != paste::LoaderError::Kind::library_not_loaded;
+  if (is_argument) return error.dlopen;
+  return error.tried.empty() ? "" : std::string(path::leaf(error.tried.front().path));
+}
+
+std::string prefix_by_shape(std::string_view path) {
+  if (!(path::is_absolute(path) || is_shortened(path)) || dyld::is_system_path(path)) return {};
+  std::size_t end = path.find("/lib/python");
+  if (end == std::string_view::npos) end = std::min(path.find("/lib/"), path.find("/bin/"));
+  if (end == std::string_view::npos || end == 0) return {};
+  std::string prefix =
+      path::is_absolute(path) ? path::normalize(path.substr(0, end)) : std::string(path.substr(0, end));
+  return prefix == "/usr" || prefix == "/usr/local" ? "" : prefix;
+}
+
+std::string prefix_of_host(const paste::LoaderError& error) {
+  for (const paste::Tried& tried : error.tried) {
+    const std::size_t end = tried.path.find("/bin/../lib");
+    if (end != std::string::npos && !text::contains(tried.path, "/Cryptexes/")) return tried.path.substr(0, end);
+  }
+  return {};
+}
+
+bool looks_like_conda(std::string_view prefix) {
+  const std::string lower = text::lower(prefix);
+  const auto has = [&](std::string_view word) { return text::contains(lower, word); };
+  return !has("venv") && !has("virtualenv") && (has("conda") || has("forge") || has("mamba") || has("/.pixi/"));
+}
+
+bool lies_in_package_cache(std::string_view path) { return env::is_named_as_extracted_package(prefix_by_shape(path)); }
+
+bool is_default_place(std::string_view path) {
+  const std::string_view folder = path::parent(path);
+  return env::is_one_of(folder, {"", "/usr/lib", "/usr/local/lib"}) || path.starts_with('@') ||
+         path.starts_with("/System/");
+}
+
+bool had_no_rpaths(const paste::LoaderError& error) {
+  const auto is_default = [](const paste::Tried& tried) { return is_default_place(tried.path); };
+  const bool may_be_rpath = error.library.empty() || error.library.starts_with("@rpath/");
+  return (may_be_rpath && text::contains(error.reason, "no LC_RPATH")) ||
+         (error.library.starts_with("@rpath/") && !error.tried.empty() && std::ranges::all_of(error.tried, is_default));
+}
+
+}  // namespace rpathfix::explain

@@ -1,0 +1,86 @@
+#include "env/formats/json.h"
+
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+#include <boost/json/value.hpp>
+#include <new>
+
+#include "base/fail.h"
+#include "base/limits.h"
+
+namespace rpathfix::env {
+namespace {
+
+const boost::json::value& json_value(const std::shared_ptr<const void>& value) {
+  static const boost::json::value null;
+  return value ? *static_cast<const boost::json::value*>(value.get()) : null;
+}
+
+}  // namespace
+
+Json Json::parse(std::string_view text) {
+  boost::json::parse_options options;
+  options.max_depth = limits::nesting_depth;
+  options.allow_invalid_utf8 = true;
+  boost::system::error_code error;
+  Json document;
+  try {
+    auto memory = boost::json::make_shared_resource<boost::json::monotonic_resource>();
+    document.value_ = std::make_shared<boost::json::value>(boost::json::parse(text, error, std::move(memory), options));
+  } catch (const std::bad_alloc&) {
+    fail(errc::malformed, "it is too large to parse");
+  }
+  if (error) fail(errc::malformed, "it is not valid JSON ({})", error.message());
+  return document;
+}
+
+Json Json::parse_or_null(std::string_view text) {
+  try {
+    return parse(text);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+bool Json::is_object() const { return json_value(value_).is_object(); }
+
+bool Json::is_true() const { return json_value(value_) == boost::json::value(true); }
+
+bool Json::is_false() const { return json_value(value_) == boost::json::value(false); }
+
+Json Json::operator[](std::string_view key) const {
+  Json member;
+  if (const auto* object = json_value(value_).if_object()) member.value_ = {value_, object->if_contains(key)};
+  return member;
+}
+
+std::vector<std::pair<std::string, Json>> Json::members() const {
+  std::vector<std::pair<std::string, Json>> members;
+  if (const auto* object = json_value(value_).if_object()) {
+    for (const auto& member : *object) members.emplace_back(member.key(), (*this)[member.key()]);
+  }
+  return members;
+}
+
+std::vector<Json> Json::items() const {
+  std::vector<Json> items;
+  if (const auto* array = json_value(value_).if_array()) {
+    for (const auto& item : *array) items.emplace_back().value_ = {value_, &item};
+  }
+  return items;
+}
+
+std::string Json::string() const {
+  const auto* string = json_value(value_).if_string();
+  return string != nullptr ? std::string(string->data(), string->size()) : std::string();
+}
+
+std::vector<std::string> Json::strings() const {
+  std::vector<std::string> strings;
+  for (const Json& item : items()) {
+    if (std::string string = item.string(); !string.empty()) strings.push_back(std::move(string));
+  }
+  return strings;
+}
+
+}  // namespace rpathfix::env

@@ -1,0 +1,130 @@
+#include "env/records/record.h"
+
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+
+#include "base/fail.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "env/formats/reading.h"
+#include "env/settings/channel.h"
+
+namespace rpathfix::env {
+namespace {
+
+Channel channel_in_record(const Json& record) {
+  // The URL says more than the bare name that micromamba writes, which for a private channel is not enough for -c.
+  const std::string url = record["url"].string();
+  Channel from_url = Channel::parse(path::parent(std::string_view(url).substr(0, url.find('?'))));
+  Channel channel = Channel::parse(record["channel"].string());
+  // conda's plan has this in place of the URL.
+  if (url.empty()) from_url = Channel::parse(record["base_url"].string());
+  if (channel.name.empty()) channel = Channel::parse(record["schannel"].string());
+  if (channel.name.empty() || (!from_url.name.empty() && is_same_channel(channel.name, from_url.name))) return from_url;
+  if (channel.subdir.empty()) channel.subdir = from_url.subdir;
+  return channel;
+}
+
+RecordedFile file_in_entry(const Json& entry, std::string_view path) {
+  RecordedFile file{.path = path::normalize(path)};
+  const std::string type = entry["path_type"].string();
+  if (type == "softlink") file.type = RecordedFile::Type::link;
+  if (type == "directory") file.type = RecordedFile::Type::folder;
+  if (file.type != RecordedFile::Type::file) return file;
+
+  file.sha256 = text::lower(entry["sha256"].string());
+  file.sha256_in_prefix = text::lower(entry["sha256_in_prefix"].string());
+  file.placeholder = entry["prefix_placeholder"].string();
+  if (entry["file_mode"].string() == "binary") file.mode = RecordedFile::Mode::binary;
+  return file;
+}
+
+/// A line of info/has_prefix is "placeholder mode path", or a path alone.
+RecordedFile file_in_has_prefix(std::string_view line) {
+  const std::vector<std::string_view> words = words_of(line);
+  if (words.size() < 3 || !is_one_of(words[1], {"text", "binary"})) {
+    // In two pieces, or conda would replace it in our own program when that is installed.
+    return {.path = std::string(unquote(line)), .placeholder = std::string("/opt/anaconda1") + "anaconda2anaconda3"};
+  }
+  return {.path = std::string(unquote(line.substr(words[2].data() - line.data()))),
+          .placeholder = std::string(unquote(words[0])),
+          .mode = words[1] == "binary" ? RecordedFile::Mode::binary : RecordedFile::Mode::text};
+}
+
+}  // namespace
+
+Package package_in_record(const Json& record) {
+  const Channel channel = channel_in_record(record);
+  Package package{
+      .name = record["name"].string(),
+      .version = record["version"].string(),
+      .build = record["build"].string(),
+      .channel = channel.name,
+      .channel_argument = channel.argument,
+      .subdir = record["subdir"].string(),
+      .specs = record["depends"].strings(),
+      .constrains = record["constrains"].strings(),
+      .is_noarch_python = record["noarch"].string() == "python" || record["noarch"]["type"].string() == "python",
+      .was_requested =
+          !is_one_of(record["requested_spec"].string(), {"", "None"}) || !record["requested_specs"].items().empty()};
+  if (package.name.empty()) fail(errc::malformed, "it names no package");
+  if (package.subdir.empty()) package.subdir = channel.subdir;
+  for (const std::string& spec : package.specs) package.depends.push_back(name_in_spec(spec));
+  for (const std::string& folder : {record["link"]["source"].string(), record["extracted_package_dir"].string()}) {
+    if (path::is_absolute(folder) && !is_one_of(folder, package.cache_folders)) package.cache_folders.push_back(folder);
+  }
+  return package;
+}
+
+std::vector<RecordedFile> files_in_paths_json(const Json& paths) {
+  std::vector<RecordedFile> files;
+  for (const Json& entry : paths["paths"].items()) {
+    const std::string path = entry["_path"].string();
+    if (path::is_contained(path)) files.push_back(file_in_entry(entry, path));
+  }
+  return files;
+}
+
+std::vector<RecordedFile> files_in_record(const Json& record) {
+  std::vector<RecordedFile> files = files_in_paths_json(record["paths_data"]);
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < files.size(); ++i) positions.emplace(files[i].path, i);
+
+  // An old record has `files` alone. And for a noarch package, conda's `paths_data` keeps the package's own paths.
+  for (const std::string& listed : record["files"].strings()) {
+    if (!path::is_contained(listed)) continue;
+    std::string path = path::normalize(listed);
+    if (!positions.emplace(path, files.size()).second) continue;
+    const auto unmoved = positions.find(noarch_path(path));
+    if (unmoved != positions.end() && unmoved->second < files.size()) {
+      files[unmoved->second].path = std::move(path);
+      positions.erase(unmoved);
+    } else {
+      files.push_back({.path = std::move(path)});
+    }
+  }
+  return files;
+}
+
+std::vector<RecordedFile> files_in_old_info(std::string_view files, std::string_view has_prefix) {
+  std::vector<RecordedFile> found;
+  std::unordered_set<std::string> seen;
+  const auto add = [&](RecordedFile file) {
+    if (!path::is_contained(file.path)) return;
+    file.path = path::normalize(file.path);
+    if (seen.insert(file.path).second) found.push_back(std::move(file));
+  };
+  for (const std::string_view line : LinesOf(has_prefix)) add(file_in_has_prefix(line));
+  for (const std::string_view line : LinesOf(files)) add({.path = std::string(text::trim(line))});
+  return found;
+}
+
+std::string noarch_path(std::string_view installed) {
+  if (installed.starts_with("bin/")) return path::join("python-scripts", installed.substr(4));
+  const std::size_t site = installed.find("/site-packages/");
+  if (site == std::string_view::npos || !installed.starts_with("lib/")) return {};
+  return std::string(installed.substr(site + 1));
+}
+
+}  // namespace rpathfix::env

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "env/environment.h"
+#include "env/records/match_spec.h"
+
+/// What the installed packages ask of each other.
+namespace rpathfix::env {
+
+/// One line of a package's `depends` or `constrains`, or of conda-meta/pinned.
+struct Requirement {
+  const Package* of = nullptr;  ///< Null for a pin.
+  std::string text;             ///< As written.
+  MatchSpec spec;
+  bool is_constraint = false;  ///< It holds only if the package that it names is installed.
+
+  /// By the conda package of that name, or by its absence if `installed` is null.
+  bool is_met_by(const Package* installed) const {
+    return installed == nullptr ? is_constraint : spec.matches(*installed);
+  }
+};
+
+/// Without those on virtual packages such as __osx, and those that cannot be read. A wheel has none here.
+std::vector<Requirement> requirements_of(const Package& package);
+
+/// Those of all the installed packages, and the pins.
+std::vector<Requirement> all_requirements(const Environment& environment);
+
+/// The conda package of exactly this name, or null.
+const Package* installed_package(const Environment& environment, std::string_view name);
+
+/// A wheel that has taken a package's place is given the benefit of the doubt.
+bool is_violated(const Environment& environment, const Requirement& requirement);
+
+/// Whether the user asked for a package, as opposed to getting it for the sake of another.
+bool is_requested(const Environment& environment, const Package& package);
+
+/// The shortest way from a package to one that the user asked for, each requiring the one before. It leaves out the
+/// package itself, and is empty if there is no way.
+std::vector<const Package*> chain_to_requested(const Environment& environment, const Package& package);
+
+}  // namespace rpathfix::env

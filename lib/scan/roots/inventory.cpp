@@ -1,0 +1,125 @@
+#include "scan/roots/inventory.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <iterator>
+#include <utility>
+
+#include "base/folding.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "env/library_name.h"
+#include "env/places/area.h"
+#include "scan/hosts/python.h"
+
+namespace rpathfix::scan {
+namespace {
+
+/// docs/limits.md lists these. A file that something links is read whatever its name.
+constexpr auto data_extensions = std::to_array<std::string_view>(
+    {"a",   "c",    "cmake", "cpp", "css",  "csv", "enc", "gif", "gz",   "h",   "hpp", "html", "jpg",
+     "js",  "json", "md",    "msg", "npy",  "npz", "pc",  "pdf", "png",  "pxd", "py",  "pyc",  "pyi",
+     "pyx", "rst",  "svg",   "tcl", "toml", "ttf", "txt", "xml", "yaml", "yml", "zip"});
+static_assert(std::ranges::is_sorted(data_extensions));
+
+bool is_data(std::string_view name) {
+  // An AppleDouble file takes the name of the file whose attributes it holds.
+  if (name.starts_with("._")) return true;
+  // conda renames what it cannot delete.
+  if (name.ends_with(".c~") || name.ends_with(".conda_trash")) return true;
+  // A repair stages its new files under these names, and a killed one leaves them.
+  if (name.starts_with(".rpathfix-") && name.ends_with(".tmp")) return true;
+  const std::size_t dot = name.rfind('.');
+  return dot != std::string_view::npos && std::ranges::binary_search(data_extensions, name.substr(dot + 1));
+}
+
+/// Every python brings these two, whose thousands of files have no extension.
+bool is_data_folder(std::string_view folder) {
+  return folder.ends_with("/share/terminfo") || folder.ends_with("/share/zoneinfo");
+}
+
+std::string folded_stem(std::string_view name) { return text::folded(env::LibraryName::of(name).stem); }
+
+/// What one folder adds to an inventory.
+struct Contents {
+  bool closed = false;
+  std::vector<std::string> folders;
+  std::vector<std::string> files;
+  std::vector<std::string> links;
+};
+
+/// Tells the folders that are no part of the one where the walk began.
+class Boundary {
+ public:
+  Boundary(const fs::Disk& disk, const std::string& top)
+      : disk_(disk), top_(top), is_cache_(env::is_in_package_cache(disk, top)) {}
+
+  bool excludes(const std::string& folder) const {
+    const env::Area area = env::area_of(disk_, top_, folder);
+    return area != env::Area::own && !(is_cache_ && area == env::Area::package_cache);
+  }
+
+ private:
+  const fs::Disk& disk_;
+  const std::string& top_;
+  bool is_cache_;
+};
+
+Contents contents_of(const fs::Disk& disk, const Boundary& boundary, const std::string& folder, std::size_t level) {
+  // Through the view, since the disk would keep every listing.
+  const fs::OrErrno<std::vector<fs::Entry>> listing = disk.view()->list(folder);
+  if (listing.error == ENOENT) return {};  // Another program has just removed it.
+  Contents contents{.closed = !listing || level >= limits::folder_depth};
+  if (contents.closed) return contents;
+  if (std::ranges::any_of(listing.value, env::bears_on_area, &fs::Entry::name) && boundary.excludes(folder)) return {};
+  for (const fs::Entry& entry : listing.value) {
+    if (entry.type == fs::FileType::folder) {
+      std::string below = path::join(folder, entry.name);
+      const bool is_excluded = env::bears_on_area(entry.name) && boundary.excludes(below);
+      if (!is_excluded && !is_data_folder(below) && !python::is_pip_leftover(below) && !entry.name.ends_with(".dSYM"))
+        contents.folders.push_back(std::move(below));
+    } else if (entry.type != fs::FileType::other && !is_data(entry.name)) {
+      (entry.type == fs::FileType::link ? contents.links : contents.files).push_back(path::join(folder, entry.name));
+    }
+  }
+  return contents;
+}
+
+}  // namespace
+
+Inventory::Inventory(const Machine& machine, const std::string& real_folder, std::size_t depth) {
+  const Boundary boundary(machine.disk(), real_folder);
+  std::vector<std::string> folders = {real_folder};
+  for (std::size_t level = 0; !folders.empty() && level <= depth; ++level) {
+    std::vector<Contents> found(folders.size());
+    constexpr std::size_t worth_a_thread = 8;
+    parallel_for(folders.size(), folders.size() < worth_a_thread ? 1 : machine.setup().jobs,
+                 [&](std::size_t i) { found[i] = contents_of(machine.disk(), boundary, folders[i], level); });
+    std::vector<std::string> below;
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (found[i].closed) closed_folders_.push_back(folders[i]);
+      std::ranges::move(found[i].folders, std::back_inserter(below));
+      std::ranges::move(found[i].files, std::back_inserter(files_));
+      std::ranges::move(found[i].links, std::back_inserter(links_));
+    }
+    folders = std::move(below);
+  }
+  std::ranges::sort(files_);
+  std::ranges::sort(links_);
+  std::ranges::sort(closed_folders_);
+}
+
+const std::vector<std::string>& Inventory::with_stem_of(std::string_view leaf) const {
+  static const std::vector<std::string> none;
+  const auto& by_stem = by_stem_.get([&] {
+    std::unordered_map<std::string, std::vector<std::string>> index;
+    for (const std::string& file : files_) index[folded_stem(file)].push_back(file);
+    for (const std::string& link : links_) index[folded_stem(link)].push_back(link);
+    return index;
+  });
+  const auto found = by_stem.find(folded_stem(leaf));
+  return found == by_stem.end() ? none : found->second;
+}
+
+}  // namespace rpathfix::scan
