@@ -21,6 +21,8 @@ class RPATHFIX_API Edit {
   static Edit change_install_name(std::string install_name);       ///< -id
   /// Ours alone: a section that takes no room in the file gives no offset in it, as macOS 27 demands.
   static Edit clear_zero_fill_offsets();
+  /// Ours alone: of equal rpaths only the first stays, so the order of the search does not change.
+  static Edit drop_duplicate_rpaths();
 
  private:
   friend struct detail::Access;

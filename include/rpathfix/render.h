@@ -56,9 +56,8 @@ RPATHFIX_API std::string to_json(const Report& report);
 RPATHFIX_API std::string to_json(const Trace& trace);
 RPATHFIX_API std::string to_json(const Preview& preview);
 /// `applied` is what apply() returned, if it was called.
-RPATHFIX_API std::string to_json(const Plan& plan, const std::vector<Repair>& applied = {});
-RPATHFIX_API std::string to_json(const Plan& plan, const std::vector<Repair>& applied,
-                                 const std::vector<ClientRun>& runs);
+RPATHFIX_API std::string to_json(const Plan& plan, const std::vector<Repair>& applied = {},
+                                 const std::vector<ClientRun>& runs = {});
 RPATHFIX_API std::string to_json(const std::vector<Repair>& repairs);
 RPATHFIX_API std::string to_json(const std::vector<Environment>& environments);
 RPATHFIX_API std::string to_json(const std::vector<Rule>& rules);

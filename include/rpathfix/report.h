@@ -77,8 +77,6 @@ class RPATHFIX_API Finding {
 
   /// Alternatives, the best first. `rpathfix fix` is among them when it can help.
   const std::vector<Cure>& cures() const RPATHFIX_LIFETIMEBOUND;
-  /// The commands of all the other cures, for the client that made the environment.
-  const std::vector<std::string>& commands() const RPATHFIX_LIFETIMEBOUND;
 
   /// "safe", "unsafe" or "none": the kind of repair that worked in simulation.
   const std::string& fix() const RPATHFIX_LIFETIMEBOUND;

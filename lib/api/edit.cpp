@@ -53,6 +53,8 @@ Edit Edit::change_install_name(std::string install_name) {
 
 Edit Edit::clear_zero_fill_offsets() { return api::edit_of(api::EditKind::clear_zero_fill_offsets, "", ""); }
 
+Edit Edit::drop_duplicate_rpaths() { return api::edit_of(api::EditKind::drop_duplicate_rpaths, "", ""); }
+
 std::vector<EditedFile> edit_files(const std::vector<std::string>& files, const std::vector<Edit>& edits,
                                    const EditOptions& edit_options, const Options& options) {
   const api::Session session({.sysroot = options.sysroot, .cwd = options.cwd});

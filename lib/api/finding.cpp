@@ -56,7 +56,6 @@ struct Finding::Data {
   std::vector<std::string> details;
   std::vector<std::string> help;
   std::vector<Cure> cures;
-  std::vector<std::string> commands;
   std::string fix;
   std::string risk;
   std::string no_fix_reason;
@@ -81,7 +80,6 @@ const std::string& Finding::message() const { return data_->message; }
 const std::vector<std::string>& Finding::details() const { return data_->details; }
 const std::vector<std::string>& Finding::help() const { return data_->help; }
 const std::vector<Cure>& Finding::cures() const { return data_->cures; }
-const std::vector<std::string>& Finding::commands() const { return data_->commands; }
 const std::string& Finding::fix() const { return data_->fix; }
 const std::string& Finding::risk() const { return data_->risk; }
 const std::string& Finding::no_fix_reason() const { return data_->no_fix_reason; }
@@ -154,7 +152,6 @@ FindingData finding_data(const cure::ReportedFinding& reported, const std::strin
   for (const cure::Cure& way : cures.ways) {
     data.cures.push_back(cure_of(way, prefix));
     if (way.steps.empty()) data.help.push_back("You can " + way.purpose + ".");
-    if (!way.is_repair) append(data.commands, data.cures.back().commands());
   }
   return data;
 }

@@ -78,7 +78,8 @@ std::optional<Cure> installing_at(std::string_view load_path) {
   switch (installer.kind) {
     case InstallerKind::homebrew:
       // A path in the Cellar is that of one version. Homebrew offers only the latest.
-      if (!is_plain_name(formula) || package::is_outdated(path::leaf(load_path)) ||
+      if (!is_plain_name(formula) ||
+          package::known_provider(path::leaf(load_path)).value_or(package::Provider()).is_outdated ||
           load_path.starts_with(installer.prefix + "/Cellar/"))
         return std::nullopt;
       if (const std::string_view folder = path::leaf(path::parent(load_path));

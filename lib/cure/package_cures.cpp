@@ -148,7 +148,7 @@ bool cannot_move_on(const CureList& cures, const Package& package) {
   if (!events.empty() && events.front().revision == revision &&
       !package::is_newer(events.front().change->old_package(), package))
     return true;
-  return std::ranges::any_of(env::all_requirements(*cures.target()), [&](const env::Requirement& pin) {
+  return std::ranges::any_of(env::all_requirements(*cures.target(), {}), [&](const env::Requirement& pin) {
     return pin.of == nullptr && pin.spec.name == package.name &&
            !pin.spec.overlaps({package.name, ">" + package.version});
   });

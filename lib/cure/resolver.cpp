@@ -32,7 +32,7 @@ class Resolver {
         local_(local),
         subdir_(subdir),
         revision_(revision),
-        requirements_(env::all_requirements(target)) {}
+        requirements_(env::all_requirements(target, {})) {}
 
   Resolution run(const std::vector<Wanted>& wanted) && {
     if (std::ranges::none_of(wanted, [&](const Wanted& one) {

@@ -86,6 +86,10 @@ std::vector<ClientPlan> plans_of_pixi(const Json& environments) {
         add_pixi_package(change["before"], plan.unlink);
         add_pixi_package(change["after"], plan.link);
       }
+      // From 0.71 the key is a platform's own name, such as osx-arm64-macos-14-0.
+      for (const env::Package& package : plan.link.empty() ? plan.unlink : plan.link) {
+        if (package.subdir != "noarch") plan.subdir = package.subdir;
+      }
     }
   }
   return plans;

@@ -18,22 +18,22 @@ struct ProviderRow {
   std::string_view constraint = {};  ///< The package versions that ship it.
 };
 
-// The first row that fits wins. But once a library has a row for one number, a row with no number serves only a name
-// with none, since today's package lacks the old ones. In a package or a constraint,
-// # is the library's first number and % its first two.
+// The first row that fits wins. Where a library's rows know some numbers, a newer number belongs to today's package and
+// an older one does not. That package's row has no number, or the first of today's with a +. In a package or a
+// constraint, # is the library's first number and % its first two.
 // clang-format off
 constexpr auto provider_rows = std::to_array<ProviderRow>({
     // Compilers' runtimes and interpreters
     {"omp iomp5", "llvm-openmp"},
     {"gomp", "_openmp_mutex"},
-    {"c++ c++abi", "libcxx"},
+    {"c++", "libcxx"},
     {"gfortran", "libgfortran", "3", "=3"},
     {"gfortran", "libgfortran4", "4"},
     {"gfortran", "libgfortran5", "5"},
     {"gfortran quadmath", "libgfortran5"},
     {"gcc_s", "libgcc"},
     {"LLVM", "libllvm#"},
-    {"clang-cpp", "libclang-cpp#"},
+    {"clang-cpp", "libclang-cpp%"},
     {"clang", "libclang"},
     {"python", "python", "", "=%"},
     {"R", "r-base"},
@@ -54,11 +54,15 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
     {"openblas openblasp openblas_*", "libopenblas"},
     {"mkl_*", "mkl"},
     {"fftw3*", "fftw"},
-    {"gsl gslcblas", "gsl"},
+    {"gsl", "gsl", "19", "=2.2"},
+    {"gsl", "gsl", "23", ">=2.4,<2.6"},
+    {"gsl", "gsl", "25", ">=2.6,<2.8"},
+    {"gsl", "gsl", "28+"},
+    {"gslcblas", "gsl"},
     {"gmp gmpxx", "gmp"},
-    {"mpfr", "mpfr"},
+    {"mpfr", "mpfr", "6+"},
     {"mpc", "mpc"},
-    {"isl", "isl"},
+    {"isl", "isl", "23+"},
     {"glpk", "glpk"},
     {"arpack", "arpack"},
     {"metis", "metis"},
@@ -103,7 +107,7 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
     {"event event_*", "libevent"},
     {"uv", "libuv"},
     {"zmq", "zeromq"},
-    {"sodium", "libsodium"},
+    {"sodium", "libsodium", "26+"},
     {"krb5 krb5support k5crypto gssapi_krb5 com_err", "krb5"},
     {"gnutls", "gnutls"},
     {"nettle hogweed", "nettle"},
@@ -146,10 +150,10 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
     {"hdf5 hdf5_*", "hdf5", "310", "=1.14"},
     {"hdf5 hdf5_*", "hdf5"},
     {"df mfhdf", "hdf4"},
-    {"netcdf", "libnetcdf"},
+    {"netcdf", "libnetcdf", "22+"},
     {"netcdff", "netcdf-fortran"},
     {"cfitsio", "cfitsio"},
-    {"arrow", "libarrow"},
+    {"arrow", "libarrow", "2500+"},
     {"parquet", "libparquet"},
     {"protobuf protobuf-lite protoc", "libprotobuf"},
     {"thrift", "libthrift"},
@@ -162,9 +166,9 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
     {"magic", "libmagic"},
 
     // Maps
-    {"gdal", "libgdal"},
+    {"gdal", "libgdal", "39+"},
     {"geos geos_c", "geos"},
-    {"proj", "proj"},
+    {"proj", "proj", "25+"},
     {"geotiff", "geotiff"},
     {"spatialite", "libspatialite"},
     {"spatialindex spatialindex_c", "libspatialindex"},
@@ -195,7 +199,7 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
     {"glib gobject gio gmodule gthread", "libglib"},
     {"gdk_pixbuf", "gdk-pixbuf"},
     {"cgraph gvc cdt", "graphviz"},
-    {"poppler", "poppler"},
+    {"poppler", "poppler", "164+"},
     {"tesseract", "tesseract"},
     {"zbar", "zbar"},
     {"opencv_*", "libopencv"},
@@ -203,17 +207,19 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
     {"avcodec avformat avdevice", "ffmpeg", "59", "=5"},
     {"avcodec avformat avdevice", "ffmpeg", "60", "=6"},
     {"avcodec avformat avdevice", "ffmpeg", "61", "=7"},
+    {"avcodec avformat avdevice", "ffmpeg", "62", "=8"},
     {"avutil", "ffmpeg", "56", "=4"},
     {"avutil", "ffmpeg", "57", "=5"},
     {"avutil", "ffmpeg", "58", "=6"},
     {"avutil", "ffmpeg", "59", "=7"},
+    {"avutil", "ffmpeg", "60", "=8"},
     {"avcodec avformat avdevice avutil avfilter swscale swresample", "ffmpeg"},
     {"x264", "x264"},
-    {"x265", "x265"},
-    {"openh264", "openh264"},
+    {"x265", "x265", "199+"},
+    {"openh264", "openh264", "8+"},
     {"sndfile", "libsndfile"},
     {"portaudio", "portaudio"},
-    {"FLAC", "libflac"},
+    {"FLAC", "libflac", "14+"},
     {"ogg", "libogg"},
     {"vorbis vorbisenc vorbisfile", "libvorbis"},
     {"opus", "libopus"},
@@ -270,15 +276,26 @@ bool has_stem(const ProviderRow& row, const env::LibraryName& library) {
   return std::ranges::any_of(env::words_of(row.stems), fits);
 }
 
-const ProviderRow* row_for(const env::LibraryName& library) {
-  bool has_numbered_rows = false;
+std::uint32_t first_number(std::string_view version) {
+  return text::to_number(version.substr(0, version.find_first_not_of("0123456789"))).value_or(0);
+}
+
+/// The library's row, or null, and whether its number is older than that row's.
+std::pair<const ProviderRow*, bool> row_for(const env::LibraryName& library) {
+  const std::uint32_t number = first_number(library.version);
+  std::uint32_t newest = 0;
   for (const ProviderRow& row : provider_rows) {
     if (!has_stem(row, library)) continue;
-    if (row.version.empty()) return has_numbered_rows && !library.version.empty() ? nullptr : &row;
-    if ((library.version + ".").starts_with(std::string(row.version) + ".")) return &row;
-    has_numbered_rows = true;
+    newest = std::max(newest, first_number(row.version));
+    if (!row.version.empty() && !row.version.ends_with('+')) {
+      if ((library.version + ".").starts_with(std::string(row.version) + ".")) return {&row, false};
+      continue;
+    }
+    if (newest == 0 || library.version.empty()) return {&row, false};
+    // A number far beyond is another project's, as libssl.48 is LibreSSL's.
+    return {number > 2 * newest ? nullptr : &row, number < newest};
   }
-  return nullptr;
+  return {};
 }
 
 /// "3.7" for the first two numbers of "3.7m".
@@ -293,30 +310,26 @@ std::string first_numbers(std::string_view version, std::size_t count) {
 std::optional<Provider> known_provider(std::string_view leaf) {
   const env::LibraryName library = env::LibraryName::of(leaf);
   if (!library.stem.starts_with("lib")) return std::nullopt;
-  const ProviderRow* row = row_for(library);
+  const std::pair<const ProviderRow*, bool> found = row_for(library);
+  const ProviderRow* row = found.first;
   if (row == nullptr) return std::nullopt;
 
   const auto filled = [&](std::string_view pattern) {
     return text::replace_all(text::replace_all(pattern, "#", first_numbers(library.version, 1)), "%",
                              first_numbers(library.version, 2));
   };
-  if (library.version.empty() && text::contains(row->package, "#")) return std::nullopt;
+  if (library.version.empty() && row->package.find_first_of("#%") != std::string_view::npos) return std::nullopt;
   const std::string package = filled(row->package);
   if (library.version.empty()) return Provider{package, package};
   // OpenBLAS has its whole version in one of its names, as in libopenblasp-r0.3.17.dylib.
   if (text::contains(leaf, "-r" + library.version)) return Provider{package, package + "=" + library.version, true};
+  if (found.second) return Provider{.package = package, .is_superseded = true, .is_outdated = true};
   const auto is_later = [&](const ProviderRow& other) {
-    return &other > row && other.package == row->package && !other.constraint.empty() && other.version != row->version;
+    return &other > row && other.package == row->package && has_stem(other, library) && !other.version.empty();
   };
-  const bool is_superseded =
-      row->constraint.starts_with('<') ||
-      (row->constraint.starts_with('=') && (row->version.empty() || std::ranges::any_of(provider_rows, is_later)));
-  return Provider{package, package + filled(row->constraint), is_superseded};
-}
-
-bool is_outdated(std::string_view leaf) {
-  const std::optional<Provider> provider = known_provider(leaf);
-  return provider && provider->is_superseded && !row_for(env::LibraryName::of(leaf))->version.empty();
+  const bool is_outdated = !row->constraint.empty() && std::ranges::any_of(provider_rows, is_later);
+  const bool moves_on = row->version.empty() && !row->constraint.empty();
+  return Provider{package, package + filled(row->constraint), is_outdated || moves_on, is_outdated};
 }
 
 std::string_view known_formula(std::string_view leaf) {

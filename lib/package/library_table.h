@@ -8,15 +8,15 @@ namespace rpathfix::package {
 
 struct Provider {
   std::string package;  ///< On conda-forge: "libffi".
-  std::string spec;     ///< What to install to get that very name: "libffi=3.3" where it is known, else the package.
-  bool is_superseded = false;  ///< Later versions of the package have the library under another number.
+  /// What to install to get that very name: "libffi=3.3" where it is known, else the package. It is empty for a number
+  /// of which the table knows only that today's package lacks it.
+  std::string spec = {};
+  bool is_superseded = false;  ///< Later versions of the package have, or will have, the library under another number.
+  bool is_outdated = false;    ///< The table knows a later number.
 };
 
 /// The package that ships a well-known library, given its leaf name, from a built-in table.
 std::optional<Provider> known_provider(std::string_view leaf);
-
-/// Whether the table knows a later number for the library.
-bool is_outdated(std::string_view leaf);
 
 /// Homebrew's formula for a well-known library, or "".
 std::string_view known_formula(std::string_view leaf);

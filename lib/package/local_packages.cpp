@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "env/records/conda_version.h"
 #include "env/records/requirements.h"
+#include "macho/signature.h"
 
 namespace rpathfix::package {
 namespace {
@@ -23,6 +24,15 @@ bool may_be_code(std::string_view path) {
   return path.starts_with("bin/") || path.ends_with(".dylib") || text::contains(path::leaf(path), ".so");
 }
 
+/// conda 26.7 records the hash of a binary that holds the prefix before it signs it. The signature then vouches for it.
+bool was_signed_after_hashing(const env::RecordedFile& file, const Source& content) {
+  if (file.expected_sha256() == file.sha256) return false;
+  const std::vector<macho::SliceLayout> slices = macho::read_layout(content).slices;
+  return !slices.empty() && std::ranges::all_of(slices, [&](const macho::SliceLayout& slice) {
+    return !slice.damage && macho::verify_signature(content, slice).state == macho::Verdict::State::valid;
+  });
+}
+
 bool has_its_code(const fs::Disk& disk, const LocalPackage& local) {
   return std::ranges::all_of(local.files, [&](const env::RecordedFile& file) {
     if (!may_be_code(file.path) || file.type == env::RecordedFile::Type::folder) return true;
@@ -31,7 +41,8 @@ bool has_its_code(const fs::Disk& disk, const LocalPackage& local) {
     if (!place || expected.empty()) return static_cast<bool>(place);
     // What this user may not read is not known to be damaged.
     const fs::OrErrno<SourcePtr> content = disk.open(place.path);
-    return !content || sha256_hex(*content.value) == expected;
+    return !content || sha256_hex(*content.value) == expected ||
+           (local.is_installed && was_signed_after_hashing(file, *content.value));
   });
 }
 

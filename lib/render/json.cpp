@@ -129,7 +129,6 @@ Json json_finding(const Finding& finding) {
       {"affected", json_list(finding.affected(), json_text)},
       {"message", json_text(finding.message())},
       {"help", json_list(finding.help(), json_text)},
-      {"commands", json_list(finding.commands(), json_text)},
       {"fix", json_text(finding.fix())},
       {"risk", json_text(finding.risk())},
       {"no_fix_reason", json_text(finding.no_fix_reason())},
@@ -340,8 +339,6 @@ std::string to_json(const Preview& preview) {
   return boost::json::serialize(json_preview(preview, empty_document())) + "\n";
 }
 
-std::string to_json(const Plan& plan, const std::vector<Repair>& applied) { return to_json(plan, applied, {}); }
-
 std::string to_json(const Plan& plan, const std::vector<Repair>& applied, const std::vector<ClientRun>& runs) {
   return json_document({
       {"applied", !applied.empty()},
@@ -370,13 +367,7 @@ std::string to_json(const std::vector<Library>& libraries) {
 std::string to_json(const EditedFile& file) { return to_json(std::vector{file}); }
 
 std::string to_json(const std::vector<EditedFile>& files) {
-  boost::json::object document = empty_document();
-  if (!files.empty()) {
-    const Json first = json_edited_file(files.front());
-    document.insert(first.as_object().begin(), first.as_object().end());
-  }
-  document["files"] = json_list(files, json_edited_file);
-  return boost::json::serialize(document) + "\n";
+  return json_document({{"files", json_list(files, json_edited_file)}});
 }
 
 std::string to_json(const Image& image) {

@@ -13,8 +13,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cure/exact_steps.h"
+#include "diagnose/ignoring.h"
 #include "diagnose/investigation.h"
 #include "diagnose/names.h"
+#include "diagnose/rule.h"
 #include "env/places/discovery.h"
 #include "env/records/requirements.h"
 
@@ -68,7 +70,7 @@ ClientPlan plan_for(const env::Environment& environment, const std::vector<Clien
   ClientPlan ours;
   Words others;
   for (const ClientPlan& plan : plans) {
-    if (plan.subdir != subdir) continue;
+    if (plan.subdir != subdir && !plan.subdir.starts_with(subdir + "-")) continue;
     if (plan.environment == path::leaf(environment.prefix())) {
       ours = plan;
     } else {
@@ -163,6 +165,31 @@ void add_findings(Preview& preview, const Difference& difference) {
   preview.findings.insert(preview.findings.begin(), std::move(error));
 }
 
+/// What a package that is not downloaded would break cannot be simulated, but the packages that stay may forbid it.
+void warn_of_unseen(Preview& preview, const package::Transaction& transaction) {
+  const scan::ActivatedEnv& env = *preview.before;
+  const auto stays = [&](const env::Package* package) {
+    return std::ranges::none_of(preview.changes, [&](const auto& one) { return one.change.name() == package->name; });
+  };
+  for (const env::Package& unseen : transaction.unseen) {
+    Words names;
+    diagnose::Description description;
+    for (const env::Requirement& requirement : env::all_requirements(env.environment(), {})) {
+      if (requirement.spec.name != unseen.name || requirement.of == nullptr || !stays(requirement.of) ||
+          requirement.spec.matches(unseen) || env::is_violated(env.environment(), requirement))
+        continue;
+      names.push_back(requirement.of->name);
+      description.sentences.push_back(fmt::format("{} requires {}.", names.back(), requirement.text));
+    }
+    diagnose::Finding finding{.severity = scan::Severity::warning, .evidence = {.is_superseded = true}};
+    finding.rule = &diagnose::rule_for(finding.evidence);
+    if (names.empty() || diagnose::is_ignored(env.machine(), *finding.rule)) continue;
+    finding.packages.conda_home = &env.environment();
+    description.message = fmt::format("{} may not load with {} {}", text::listed(names), unseen.name, unseen.version);
+    preview.findings.push_back({.finding = std::move(finding), .description = std::move(description)});
+  }
+}
+
 }  // namespace
 
 std::vector<PlannedChange> with_requests(const env::Environment& environment, std::vector<env::BuildChange> changes) {
@@ -196,6 +223,7 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
   parallel_pair(environment.jobs(), [&] { before = diagnose::diagnose(result.before, {}); }, carry_out);
   const Difference difference = difference_of(before, diagnose::diagnose(result.after, {}), transaction);
   add_findings(result, difference);
+  warn_of_unseen(result, transaction);
   for (const diagnose::Finding& finding : before.findings) {
     const Ids requests = request_ids_of(*result.before, finding);
     if (!has_any(requests, difference.failing))

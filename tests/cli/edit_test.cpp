@@ -34,9 +34,9 @@ TEST_F(EditCommand, SignsOnlyWhenAsked) {
   const std::string file = mac.write("/lib.dylib", bytes);
   EXPECT_EQ(rpathfix({"edit", file}).status, 2);
   EXPECT_FALSE(signature_is_valid(mac.read(file)));
-  EXPECT_EQ(json({"edit", "--sign", file}).at("changed"), true);
+  EXPECT_EQ(json({"edit", "--sign", file}).at_pointer("/files/0/changed"), true);
   EXPECT_TRUE(signature_is_valid(mac.read(file)));
-  EXPECT_EQ(json({"edit", "--sign", file}).at("changed"), false);
+  EXPECT_EQ(json({"edit", "--sign", file}).at_pointer("/files/0/changed"), false);
 }
 
 TEST_F(EditCommand, WarnsOfAChangeThatMatchesNothing) {
@@ -73,7 +73,7 @@ TEST_F(EditCommand, EditsAllOfItsFilesOrNone) {
   EXPECT_EQ(mac.snapshot(), before);
 
   const boost::json::value result = json({"edit", "-add_rpath", "/new", "/alias", "/b", "/a"});
-  EXPECT_EQ(result.at("path"), "/a");
+  EXPECT_EQ(result.at_pointer("/files/0/path"), "/a");
   EXPECT_EQ(result.at("files").as_array().size(), 2U);
   for (const char* file : {"/a", "/b"}) EXPECT_THAT(rpathfix({"show", file}).out, HasSubstr("/new"));
 }
@@ -85,7 +85,7 @@ TEST_F(EditCommand, ThePrintedOnesCureEveryFileWhenAShellRunsThem) {
   const auto run_printed_cures = [&](const std::string& option) {
     const boost::json::value report = json({"check", folder});
     for (const boost::json::value& finding : report.at("findings").as_array()) {
-      const std::string command = finding.at("commands").at(0).as_string().c_str();
+      const std::string command = finding.at_pointer("/cures/0/commands/0").as_string().c_str();
       if (command.find(option) == std::string::npos) continue;
       output_of({"sh", "-c", R"(rpathfix() { "$0" "$@"; }; )" + command, RPATHFIX_COMMAND});
     }

@@ -17,7 +17,7 @@ endforeach()
 add_executable(compat_test frozen_test.cpp samples_test.cpp)
 rpathfix_defaults(compat_test)
 target_link_libraries(compat_test PRIVATE test_support)
-target_compile_definitions(compat_test PRIVATE RPATHFIX_PROGRAMS="$<TARGET_FILE_DIR:client_1_0>")
+target_compile_definitions(compat_test PRIVATE RPATHFIX_PROGRAMS="$<TARGET_FILE_DIR:client_1_1>")
 add_dependencies(compat_test ${clients} ${samples})
 # tests/python runs the one that is left out.
 gtest_discover_tests(compat_test TEST_PREFIX compat. TEST_FILTER -FrozenPythonClient.*

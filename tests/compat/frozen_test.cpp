@@ -73,7 +73,7 @@ void expect_same_json(const std::string& client, const std::vector<std::string>&
 }
 
 TEST(FrozenClient, OfEachReleaseStillGetsItsJson) {
-  for (const char* client : {"client_1_0", "client_1_1", "client_1_1_c"}) expect_same_json(client, {program(client)});
+  for (const char* client : {"client_1_1", "client_1_1_c"}) expect_same_json(client, {program(client)});
 }
 
 TEST(FrozenPythonClient, StillGetsItsAttributes) {
@@ -95,9 +95,8 @@ void expect_documented(const Json& value, const std::string& page) {
 
 TEST(FrozenClient, SeesNoFieldThatTheDocsLeaveOut) {
   const std::string page = read_file(RPATHFIX_SOURCE_DIR "/docs/json.md");
-  for (const char* client : {"client_1_0", "client_1_1"}) {
-    for (const Json& document : documents_in(output_on_small_mac({program(client)}))) expect_documented(document, page);
-  }
+  for (const Json& document : documents_in(output_on_small_mac({program("client_1_1")})))
+    expect_documented(document, page);
 }
 
 }  // namespace

@@ -65,15 +65,15 @@ TEST_F(CuresTest, WhatWasReadOfAnOverlayGoesWithIt) {
 TEST_F(CuresTest, NoCureTakesALibraryFromWhatWorks) {
   upgrade();
   env.package("newer", {env.module("newer/_core", {.needs = {{"@rpath/libwdg.2.dylib", {"_wdg"}}}})});
-  EXPECT_THAT(only("error[other-version]").commands(), Not(Contains(HasSubstr("libwdg"))));
+  EXPECT_THAT(commands_of(only("error[other-version]")), Not(Contains(HasSubstr("libwdg"))));
   std::filesystem::remove_all(mac.at(cached));
-  EXPECT_THAT(only("error[other-version]").commands(), Not(Contains(HasSubstr("libwdg"))));
+  EXPECT_THAT(commands_of(only("error[other-version]")), Not(Contains(HasSubstr("libwdg"))));
 }
 
 TEST_F(CuresTest, ALibraryThatNothingLinksIsInNobodysWay) {
   env.package("openssl", {env.dylib("libcrypto.1.1.dylib")}, {.version = "1.1.1k"});
   env.package("old", {env.module("old/_c", {.needs = {{"@rpath/libcrypto.1.0.0.dylib"}}})});
-  EXPECT_THAT(only("error[other-version]").commands(), Contains(HasSubstr("openssl=1.0.2")));
+  EXPECT_THAT(commands_of(only("error[other-version]")), Contains(HasSubstr("openssl=1.0.2")));
 }
 
 TEST_F(CuresTest, WhatOneTransactionBrokeIsOneFindingWithOneCure) {
@@ -93,9 +93,9 @@ TEST_F(CuresTest, AProviderIsFoundInACachedArchive) {
   mac.write("/work/info/paths.json", R"({"paths": [{"_path": "lib/libqq.3.dylib"}], "paths_version": 1})");
   const std::string archive = base_prefix + "/pkgs/qq-libs-3.1-h0_0.tar.bz2";
   output_of({"cmake", "-E", "chdir", mac.at("/work"), "cmake", "-E", "tar", "cjf", mac.at(archive), "info"});
-  EXPECT_THAT(only("error[missing-library]").commands(), Contains(HasSubstr("qq-libs=3.1=h0_0")));
+  EXPECT_THAT(commands_of(only("error[missing-library]")), Contains(HasSubstr("qq-libs=3.1=h0_0")));
   mac.write(archive, mac.read(archive).substr(0, 40));
-  EXPECT_THAT(only("error[missing-library]").commands(), IsEmpty());
+  EXPECT_THAT(commands_of(only("error[missing-library]")), IsEmpty());
 }
 
 }  // namespace

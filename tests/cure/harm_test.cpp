@@ -107,10 +107,10 @@ TEST_F(HarmTest, APrivateChannelIsNeverCutToItsLastName) {
   std::filesystem::remove_all(mac.at(base_prefix + "/pkgs"));
   mac.write(user_home + "/.condarc", "channels: ['https://ann:pw@pkgs.example/team']");
   const std::string install = "conda install -p " + base_prefix;
-  EXPECT_THAT(only("error[other-version]").commands(),
+  EXPECT_THAT(commands_of(only("error[other-version]")),
               Contains(install + " 'https://pkgs.example/team::libwdg >=1,<2'"));
   env.package("conda", {}, {.version = "23.7.4"});
-  EXPECT_THAT(only("error[other-version]").commands(), Contains(install + " 'libwdg >=1,<2'"));
+  EXPECT_THAT(commands_of(only("error[other-version]")), Contains(install + " 'libwdg >=1,<2'"));
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ class BeyondConda : public World {
 TEST_F(BeyondConda, InAVenvALibraryOfHomebrewsIsAnUnsafeRepair) {
   const std::string module = module_in(venv, "@rpath/libomp.dylib");
   options.prefix = venv;
-  EXPECT_THAT(only("error[missing-library]").commands(), ElementsAre("brew install libomp"));
+  EXPECT_THAT(commands_of(only("error[missing-library]")), ElementsAre("brew install libomp"));
   const std::string library = formula("libomp", "libomp.dylib");
   const Finding finding = only("error[missing-library]");
   EXPECT_THAT(words_of(finding),
@@ -70,7 +70,7 @@ TEST_F(BeyondConda, APythonInstallationIsCheckedAndNotWrittenTo) {
   for (const std::string& prefix : {pyenv, venv}) {
     options.prefix = prefix;
     const Finding finding = only(check({"ssl"}), "error[foreign-path]");
-    EXPECT_THAT(finding.commands(), ElementsAre("pyenv install --force 3.9.1"));
+    EXPECT_THAT(commands_of(finding), ElementsAre("pyenv install --force 3.9.1"));
     EXPECT_THAT(to_text(std::vector{finding}), Not(HasSubstr("rpathfix fix")));
   }
 }
@@ -149,7 +149,7 @@ TEST_F(BeyondConda, AFileInThePackageCacheIsCalledSoAndIsNotEdited) {
       mac.write(base_prefix + "/pkgs/tool-1.0-0/bin/tool", link_program({.needs = {{"@rpath/libffi.8.dylib"}}}));
   const Finding finding = only(check({tool}), "error[missing-library]");
   EXPECT_THAT(words_of(finding), HasSubstr("package cache"));
-  EXPECT_THAT(finding.commands(), IsEmpty());
+  EXPECT_THAT(commands_of(finding), IsEmpty());
 }
 
 TEST_F(BeyondConda, OneFolderOfAnotherInstallerIsOnePackage) {

@@ -74,7 +74,7 @@ TEST_F(Releases, APastedZeroFillErrorIsCuredWhereFixDoesNotWrite) {
   const Report report = Inspector(options).explain(
       "ImportError: dlopen(" + module +
       ", 0x0002):\n  section '__DATA/__thread_bss' has a zero-fill section type, but offset field is not zero");
-  EXPECT_THAT(only(report, "error[refused-file]").commands(), Contains(HasSubstr("--clear-zero-fill " + module)));
+  EXPECT_THAT(commands_of(only(report, "error[refused-file]")), Contains(HasSubstr("--clear-zero-fill " + module)));
   edit_file(module, {Edit::clear_zero_fill_offsets()}, options);
   options.macos = "27.0";
   EXPECT_TRUE(loads(module));
@@ -113,10 +113,10 @@ TEST_F(Releases, AQuarantinedDownloadIsClearedAsAWholeAndAlone) {
   for (const std::string& path : {library, sdk + "/lib/arm64", sdk + "/lib", sdk, user_home + "/Downloads"})
     quarantine(path);
   const Finding finding = only("error[bad-signature]");
-  EXPECT_THAT(finding.commands(), ElementsAre("xattr -dr com.apple.quarantine " + sdk));
+  EXPECT_THAT(commands_of(finding), ElementsAre("xattr -dr com.apple.quarantine " + sdk));
   EXPECT_EQ(finding.fix(), "none");
   const std::string message = Inspector(options).trace(finding.affected().front()).dyld_message();
-  EXPECT_EQ(only(Inspector(options).explain(message), "error[bad-signature]").commands(), finding.commands());
+  EXPECT_EQ(commands_of(only(Inspector(options).explain(message), "error[bad-signature]")), commands_of(finding));
 }
 
 TEST_F(Releases, APastedQuarantineNeverClearsAllOfDownloads) {
@@ -125,7 +125,7 @@ TEST_F(Releases, APastedQuarantineNeverClearsAllOfDownloads) {
       Inspector(options).explain(fmt::format("dlopen({0}, 0x0006): tried: '{0}' (code signature in '{0}' not valid for "
                                              "use in process: library load disallowed by system policy)",
                                              file));
-  EXPECT_THAT(only(report, "error[bad-signature]").commands(), ElementsAre("xattr -dr com.apple.quarantine " + file));
+  EXPECT_THAT(commands_of(only(report, "error[bad-signature]")), ElementsAre("xattr -dr com.apple.quarantine " + file));
 }
 
 TEST_F(Releases, AnEnvironmentThatThisMacCannotRunIsOneError) {

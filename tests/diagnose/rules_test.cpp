@@ -55,7 +55,7 @@ TEST_F(Rules, DanglingLinksThatLostOneLibraryAreOneFinding) {
   env.module("numpy/core", {.needs = {{"@rpath/libblas.3.dylib"}}});
   mac.remove(env.lib + "/libopenblas.0.dylib");
   mac.remove(base_prefix + "/conda-meta/libopenblas-0.3.18-h0_0.json");
-  EXPECT_THAT(only("error[dangling-link]").commands().front(),
+  EXPECT_THAT(commands_of(only("error[dangling-link]")).front(),
               testing::EndsWith("-c conda-forge 'libopenblas >=0.3.17'"));
 }
 
@@ -66,7 +66,7 @@ TEST_F(Rules, MissingFileTakesInTheLinksThatDangleBecauseOfIt) {
   const Finding finding = only("error[missing-file]");
   EXPECT_EQ(finding.package(), "libopenblas");
   EXPECT_EQ(finding.affected().size(), 2U);
-  EXPECT_THAT(finding.commands(),
+  EXPECT_THAT(commands_of(finding),
               ElementsAre(AllOf(HasSubstr("--force-reinstall libopenblas=0.3.18"), HasSubstr(base_prefix))));
 }
 
@@ -84,7 +84,7 @@ TEST_F(Rules, OtherVersionBlamesMixedChannelsAndAvoidsTheBrokenSolver) {
   const Finding finding = only("error[other-version]");
   EXPECT_EQ(finding.fix(), "none");
   EXPECT_THAT(words_of(finding), AllOf(HasSubstr("libarchive.18.dylib"), HasSubstr("conda-forge and pkgs/main")));
-  EXPECT_THAT(finding.commands(), testing::Each(HasSubstr("--solver classic")));
+  EXPECT_THAT(commands_of(finding), testing::Each(HasSubstr("--solver classic")));
 }
 
 TEST_F(Rules, OtherVersionIsOneFindingForOneProviderAndLooksPastPatchReleases) {
@@ -124,7 +124,7 @@ TEST_F(Rules, BareInstallNameWarnsWhenAFallbackFolderAnswers) {
   env.dylib("libfoo.dylib");
   mac.write("/usr/local/lib/libfoo.dylib", link_dylib({.id = "libfoo.dylib"}));
   env.module("m", {.needs = {{"libfoo.dylib"}}});
-  EXPECT_THAT(only("warning[bare-install-name]").commands(),
+  EXPECT_THAT(commands_of(only("warning[bare-install-name]")),
               ElementsAre(HasSubstr("-change libfoo.dylib @loader_path/../../libfoo.dylib")));
 }
 
@@ -176,7 +176,7 @@ TEST_F(Rules, WrongArchitectureBlamesTheOddPackage) {
   env.module("m", needs_foo);
   const Finding finding = only("error[wrong-architecture]");
   EXPECT_EQ(finding.package(), "foo");
-  EXPECT_THAT(finding.commands(), Contains(HasSubstr("conda-forge/osx-arm64::foo")));
+  EXPECT_THAT(commands_of(finding), Contains(HasSubstr("conda-forge/osx-arm64::foo")));
 }
 
 TEST_F(Rules, WrongArchitectureBlamesPythonWhenItIsTheOddOne) {
@@ -329,7 +329,7 @@ TEST_F(Rules, AClobberedFileNamesBothPackages) {
   const Finding finding = only("error[wrong-architecture]");
   EXPECT_THAT(words_of(finding),
               HasSubstr("clobbered: numpy 2.0 from pip wrote over the one that numpy 1.0 from conda-forge"));
-  EXPECT_THAT(finding.commands().front(), HasSubstr("pip uninstall"));
+  EXPECT_THAT(commands_of(finding).front(), HasSubstr("pip uninstall"));
 }
 
 TEST_F(Rules, OneFileInTwoPackagesIsNotClobbered) {

@@ -116,10 +116,20 @@ struct Env {
   std::string python;
 };
 
+/// The commands of all its cures but `rpathfix fix`.
+inline Paths commands_of(const Finding& finding) {
+  Paths commands;
+  for (const Cure& cure : finding.cures()) {
+    if (cure.commands().empty() || cure.commands().front().starts_with("rpathfix fix")) continue;
+    commands.insert(commands.end(), cure.commands().begin(), cure.commands().end());
+  }
+  return commands;
+}
+
 /// All that a finding says, as one text.
 inline std::string words_of(const Finding& finding) {
   return fmt::format("{}\n{}\n{}", finding.message(), fmt::join(finding.help(), "\n"),
-                     fmt::join(finding.commands(), "\n"));
+                     fmt::join(commands_of(finding), "\n"));
 }
 
 /// Each finding as "error[rule]".

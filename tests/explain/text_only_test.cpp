@@ -48,16 +48,16 @@ TEST_F(TextOnly, AnUpgradedFormulaIsNotInstalledAgain) {
       only(explain(not_loaded(library, "/usr/local/Cellar/php/8.1/bin/php",
                               "tried: '/usr/local/Cellar/icu4c/72.1/lib/libicuio.71.dylib' (no such file)")),
            "error[foreign-path]");
-  EXPECT_THAT(finding.commands(), ElementsAre("brew reinstall php"));
+  EXPECT_THAT(commands_of(finding), ElementsAre("brew reinstall php"));
   expect(not_loaded(library, "/Users/b/.pyenv/versions/3.9.1/lib/python3.9/lib-dynload/_x.so"), "foreign-path",
          "pyenv install --force 3.9.1");
   expect(not_loaded(library, "/Users/b/.gem/gems/icu-ext-0.7/lib/icu.bundle"), "foreign-path", "gem pristine icu-ext");
 }
 
 TEST_F(TextOnly, ANameFromAPathIsNeverAnOption) {
-  EXPECT_THAT(
-      only(explain(not_loaded("/opt/homebrew/opt/--force/lib/libq.dylib", in_venv)), "error[foreign-path]").commands(),
-      IsEmpty());
+  EXPECT_THAT(commands_of(only(explain(not_loaded("/opt/homebrew/opt/--force/lib/libq.dylib", in_venv)),
+                               "error[foreign-path]")),
+              IsEmpty());
 }
 
 TEST_F(TextOnly, TheShapeOfTheRequestTellsTheCause) {
@@ -82,12 +82,12 @@ TEST_F(TextOnly, AKnownNumberNamesTheVersionToInstall) {
 }
 
 TEST_F(TextOnly, NoCommandTakesCondasOwnLibraryAwayOrAsksHomebrewForAnOldOne) {
-  EXPECT_THAT(only(explain(not_loaded("@rpath/libcrypto.1.0.0.dylib", "/opt/conda/bin/tool")), "error[other-version]")
-                  .commands(),
+  EXPECT_THAT(commands_of(only(explain(not_loaded("@rpath/libcrypto.1.0.0.dylib", "/opt/conda/bin/tool")),
+                               "error[other-version]")),
               IsEmpty());
-  EXPECT_THAT(
-      only(explain(not_loaded("/usr/local/opt/libffi/lib/libffi.6.dylib", in_venv)), "error[foreign-path]").commands(),
-      IsEmpty());
+  EXPECT_THAT(commands_of(only(explain(not_loaded("/usr/local/opt/libffi/lib/libffi.6.dylib", in_venv)),
+                               "error[foreign-path]")),
+              IsEmpty());
   expect(not_loaded("@rpath/libarchive.13.dylib", "/opt/conda/lib/libmamba.2.dylib"), "other-version",
          "--solver classic -c conda-forge conda-forge::libarchive");
   expect(refused("/Applications/A.app/a.so", "duplicate LC_RPATH '/x'"), "duplicate-rpath",
@@ -119,7 +119,7 @@ TEST_F(TextOnly, TheNamesOfOneLibraryForOtherSystemsAreOneProblem) {
     text += refused(name, "no such file");
   const Finding finding = only(explain(text), "error[missing-library]");
   EXPECT_EQ(finding.library(), "libcairo.2.dylib");
-  EXPECT_THAT(finding.commands(), ElementsAre("brew install cairo"));
+  EXPECT_THAT(commands_of(finding), ElementsAre("brew install cairo"));
 }
 
 }  // namespace

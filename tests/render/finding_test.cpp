@@ -13,7 +13,7 @@ TEST_F(FindingText, ShowsThePlacesAndCuresThatTheAccessorsGive) {
   EXPECT_EQ(place.folder() + " " + place.outcome() + " " + place.link_target(),
             env.lib + " broken-link libopenblasp-r0.3.17.dylib");
   EXPECT_THAT(finding.cures().at(0).commands(), ElementsAre(testing::StartsWith("rpathfix fix -p ")));
-  EXPECT_THAT(finding.commands(), testing::Each(testing::StartsWith("conda ")));
+  EXPECT_THAT(commands_of(finding), testing::Each(testing::StartsWith("conda ")));
 
   const std::string text = to_text(std::vector{finding});
   EXPECT_THAT(text, HasSubstr("broken link to " + place.link_target()));

@@ -43,7 +43,7 @@ TEST_F(Restore, DoesNotCallAPackageRepairedWhileItsPythonCodeIsGone) {
   expect_no_repair();
   const Finding finding = only("error[missing-file]");
   EXPECT_THAT(finding.no_fix_reason(), HasSubstr("must be installed again"));
-  EXPECT_THAT(finding.commands().at(0), HasSubstr("--force-reinstall"));
+  EXPECT_THAT(commands_of(finding).at(0), HasSubstr("--force-reinstall"));
 }
 
 TEST_F(Restore, LeavesWhatPipWrote) {

@@ -40,7 +40,7 @@ TEST_F(Unreadable, ALibraryIsToldAsSuchAndTheOtherRepairsAreMade) {
   EXPECT_THAT(finding.message(), HasSubstr("permission denied"));
   EXPECT_THAT(words_of(finding), Not(HasSubstr("download")));
   EXPECT_EQ(finding.fix(), "none");
-  EXPECT_THAT(finding.commands(), ElementsAre("chmod u+rx " + library));
+  EXPECT_THAT(commands_of(finding), ElementsAre("chmod u+rx " + library));
   mac.chmod(library, 0500);
   EXPECT_THAT(labels(), IsEmpty());
 }
@@ -55,7 +55,7 @@ TEST_F(Unreadable, TheFolderThatIsClosedIsNamed) {
   ASSERT_THAT(labels_of(report.findings()), ElementsAre("error[damaged-file]", "warning[damaged-file]"));
   for (const Finding& finding : report.findings()) {
     EXPECT_THAT(finding.message(), HasSubstr("permission denied"));
-    EXPECT_THAT(finding.commands(), ElementsAre("chmod u+rx " + env.lib + "/private"));
+    EXPECT_THAT(commands_of(finding), ElementsAre("chmod u+rx " + env.lib + "/private"));
   }
   EXPECT_THAT(paths_in(plan(true)), IsEmpty());
 }
@@ -66,8 +66,8 @@ TEST_F(Unreadable, SudoIsOfferedInTheEnvironmentAndNotForSomeoneElsesHome) {
   const Unprivileged user(mac, {mac.chmod(library, 0700), mac.chmod("/Users/b", 0700)});
   const Report report = check();
   ASSERT_EQ(report.findings().size(), 2U);
-  EXPECT_THAT(report.findings()[0].commands(), ElementsAre("sudo chmod a+rx " + library));
-  EXPECT_THAT(report.findings()[1].commands(), IsEmpty());
+  EXPECT_THAT(commands_of(report.findings()[0]), ElementsAre("sudo chmod a+rx " + library));
+  EXPECT_THAT(commands_of(report.findings()[1]), IsEmpty());
 }
 
 TEST_F(Unreadable, AnUnreadableCachedCopyIsOnlyOfNoUse) {

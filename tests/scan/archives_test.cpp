@@ -98,7 +98,7 @@ TEST_F(Archives, NothingOfTheBuildersMachineCounts) {
   EXPECT_EQ(finding.archive(), "/out/pen.conda");
   EXPECT_EQ(finding.package(), "pen");
   EXPECT_EQ(finding.fix(), "none");
-  EXPECT_THAT(finding.commands(), IsEmpty());
+  EXPECT_THAT(commands_of(finding), IsEmpty());
   EXPECT_THAT(labels_in_env(conda({pen()})), ElementsAre("error[missing-library]"));
   const Member way_out = {"lib/libquill.1.dylib", "/usr/local/lib/libquill.1.dylib", soft_link};
   EXPECT_THAT(labels_in_env(conda({pen(), way_out})), ElementsAre("error[dangling-link]"));

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <regex>
 #include <sstream>
-#include <system_error>
+
+#include <boost/filesystem/operations.hpp>
 
 #include "process.h"
 #include "rpathfix/rpathfix.h"
@@ -15,19 +15,19 @@ namespace rpathfix::cli {
 namespace {
 
 /// In a terminal a client is a shell function, which stands for a program that may not be on PATH.
-std::string find_client(const std::string& name, const std::filesystem::path& prefix) {
-  std::vector<std::filesystem::path> folders;
+std::string find_client(const std::string& name, const boost::filesystem::path& prefix) {
+  std::vector<boost::filesystem::path> folders;
   std::istringstream search_path{std::string(variable("PATH"))};
   for (std::string folder; std::getline(search_path, folder, ':');) folders.emplace_back(folder);
   for (const char* setting : {"CONDA_EXE", "MAMBA_EXE"}) {
-    folders.push_back(std::filesystem::path(variable(setting)).parent_path());
+    folders.push_back(boost::filesystem::path(std::string(variable(setting))).parent_path());
   }
   folders.push_back((prefix.parent_path().filename() == "envs" ? prefix.parent_path().parent_path() : prefix) / "bin");
-  for (const std::filesystem::path& folder : folders) {
-    const std::filesystem::path program = folder / name;
-    std::error_code ignored;
+  for (const boost::filesystem::path& folder : folders) {
+    const boost::filesystem::path program = folder / name;
+    boost::system::error_code ignored;
     if (folder.is_absolute() && is_regular_file(program, ignored) && ::access(program.c_str(), X_OK) == 0)
-      return program;
+      return program.string();
   }
   throw Error("not-found", name + " is not on PATH");
 }

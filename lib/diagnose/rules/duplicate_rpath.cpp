@@ -68,7 +68,7 @@ again, which `rpathfix fix` does. The search finds the same libraries as before.
 It is tempting to reinstall, but the same build has the same duplicate. Deleting
 every copy loses the folder altogether. @loader_path and @loader_path/ are not
 duplicates, and tidying one into the other would make them so.)",
-    .recipe_advice = "pass each -rpath to the linker once, or drop one with `rpathfix edit -delete_rpath`",
+    .recipe_advice = "pass each -rpath to the linker once, or use `rpathfix edit --drop-duplicate-rpaths`",
     .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,

@@ -26,11 +26,12 @@ std::vector<Requirement> requirements_of(const Package& package) {
   return requirements;
 }
 
-std::vector<Requirement> all_requirements(const Environment& environment) {
+std::vector<Requirement> all_requirements(const Environment& environment, const std::vector<std::string>& settings) {
   std::vector<Requirement> requirements;
   for (const Package* package : environment.packages().all()) append(requirements, requirements_of(*package));
   const std::string pins = read_text(environment.disk(), path::join(environment.prefix(), "conda-meta/pinned"));
   for (const std::string_view line : LinesOf(pins)) add_requirement(requirements, nullptr, text::trim(line), true);
+  for (const std::string& pin : settings) add_requirement(requirements, nullptr, pin, true);
   return requirements;
 }
 

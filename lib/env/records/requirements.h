@@ -26,8 +26,8 @@ struct Requirement {
 /// Without those on virtual packages such as __osx, and those that cannot be read. A wheel has none here.
 std::vector<Requirement> requirements_of(const Package& package);
 
-/// Those of all the installed packages, and the pins.
-std::vector<Requirement> all_requirements(const Environment& environment);
+/// Those of all the installed packages, and the pins of conda-meta/pinned and of a client's `settings`.
+std::vector<Requirement> all_requirements(const Environment& environment, const std::vector<std::string>& settings);
 
 /// The conda package of exactly this name, or null.
 const Package* installed_package(const Environment& environment, std::string_view name);

@@ -131,6 +131,12 @@ std::string ChannelSettings::spelling_of(const std::string& channel) const {
   return name.empty() ? place : name;
 }
 
+std::vector<std::string> ChannelSettings::pins() const {
+  std::vector<std::string> pins = folders_in_variable(variables_, "CONDA_PINNED_PACKAGES", '&');
+  for (Condarc::Value& value : condarc_.values("pinned_packages")) pins.push_back(std::move(value.text));
+  return pins;
+}
+
 std::string ChannelSettings::subdir() const {
   std::vector<std::string> chosen = values("subdir", "CONDA_SUBDIR");
   if (client_ != Client::conda) append(chosen, values("platform", "MAMBA_PLATFORM"));

@@ -26,6 +26,9 @@ class ChannelSettings {
   /// The subdir that a variable or a setting chooses, or "".
   std::string subdir() const;
 
+  /// The specs of `pinned_packages`.
+  std::vector<std::string> pins() const;
+
  private:
   struct Listed {
     std::string text;  ///< As written.

@@ -48,7 +48,6 @@ class Finding:
     details: list[str]
     help: list[str]
     cures: list[Cure]
-    commands: list[str]
     fix: str
     risk: str
     no_fix_reason: str

@@ -40,7 +40,7 @@ _rpathfix() {
     show) flags+=(--symbols) formats=(text json) ;;
     fix) flags+=(--dry-run --yes --packages --unsafe) formats=(text json) ;;
     undo) flags+=(--list --skip-changed) formats=(text json) ;;
-    edit) flags+=(-add_rpath -delete_rpath -rpath -change -id --clear-zero-fill --sign --dry-run) formats=(text json) ;;
+    edit) flags+=(-add_rpath -delete_rpath -rpath -change -id --drop-duplicate-rpaths --clear-zero-fill --sign --dry-run) formats=(text json) ;;
     hook) flags+=(--fix --strict) formats=(text json) ;;
     envs) flags+=() formats=(text json) ;;
     rules) flags+=() formats=(text json) ;;
