@@ -20,6 +20,7 @@ dependencies:
   - openssl 3.*
   - libutf8proc >=2.11
   - yaml 0.2.*
+  - tomlplusplus >=3.3
   - libarchive >=3.7
   - bzip2
   - liblzma-static

@@ -7,6 +7,8 @@ find_package(LibYAML REQUIRED)
 find_package(LIEF CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(utf8proc CONFIG REQUIRED)
+# Its headers alone serve, and its CMake package may bring a shared library.
+find_path(TomlPlusPlus_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 set(RPATHFIX_FMT fmt::fmt)
 if(RPATHFIX_HEADER_ONLY_FMT)

@@ -48,6 +48,7 @@ foreach(module base fs macho edit paste journal)
 endforeach()
 rpathfix_test(dyld rpathfix_scan)  # for python's habits
 rpathfix_test(env rpathfix_package)
+rpathfix_test(installers rpathfix_installers)
 
 # These test whole scenarios, which they set up and judge through the public API.
 foreach(module scan diagnose repair cure explain api render)
@@ -65,7 +66,7 @@ if(TARGET rpathfix_command)
   endif()
 endif()
 
-target_sources(cure_test PRIVATE env/fixture.cpp)
+target_sources(installers_test PRIVATE env/fixture.cpp)
 
 add_subdirectory(compat)
 add_subdirectory(fuzz)

@@ -39,6 +39,8 @@ class RPATHFIX_API Cure {
   /// Whether the last step has conda, mamba or micromamba change the finding's environment, and any before it only
   /// prepare for that. Add --dry-run --json to that step for a plan that Inspector::preview() reads.
   bool is_transaction() const;
+  /// Whether it is `rpathfix fix`, with or without --packages.
+  bool is_repair() const;
 
  private:
   friend struct detail::Access;

@@ -46,6 +46,8 @@ struct ClientGuard::State {
 
   Options options;
   cure::Cure cure;
+  installers::Prepare preparation =
+      cure.find<installers::Prepare>() == nullptr ? installers::Prepare() : *cure.find<installers::Prepare>();
   api::Session before;
   std::vector<env::InstalledBuild> packages;
   std::vector<env::BuildChange> planned;
@@ -59,12 +61,12 @@ struct ClientGuard::State {
     return env::changes_between(packages, env::installed_builds(now.environment()));
   }
 
-  void open_entry(const cure::Preparation& preparation) {
+  void open_entry(const installers::Prepare& moves) {
     if (entry) return;
     entry
         .emplace(journal::Site{.sysroot = before.sysroot(), .prefix = before.envs().named_prefix()},
-                 journal::ClientRecord{.folders = preparation.damaged_folders,
-                                       .stands_in_for_python = preparation.stands_in_for_python,
+                 journal::ClientRecord{.folders = moves.damaged_folders,
+                                       .stands_in_for_python = moves.stands_in_for_python,
                                        .packages = packages})
         .prepare();
   }
@@ -94,10 +96,10 @@ ClientGuard::~ClientGuard() {
 
 std::vector<std::string> ClientGuard::preparations() const {
   std::vector<std::string> clauses;
-  for (const std::string& folder : state_->cure.preparation.damaged_folders) {
+  for (const std::string& folder : state_->preparation.damaged_folders) {
     clauses.push_back(fmt::format("set aside {}, which is damaged too", folder));
   }
-  if (state_->cure.preparation.stands_in_for_python) {
+  if (state_->preparation.stands_in_for_python) {
     clauses.push_back(fmt::format("point {}/bin/python at {}, since the client needs a python that starts",
                                   state_->options.prefix, env::python_stand_in));
   }
@@ -105,7 +107,7 @@ std::vector<std::string> ClientGuard::preparations() const {
 }
 
 void ClientGuard::prepare() {
-  if (!state_->cure.preparation.empty()) state_->open_entry(state_->cure.preparation);
+  if (!state_->preparation.empty()) state_->open_entry(state_->preparation);
 }
 
 std::vector<std::vector<std::string>> ClientGuard::begin(const Preview& preview) {
@@ -119,7 +121,7 @@ std::vector<std::vector<std::string>> ClientGuard::begin(const Preview& preview)
          env::in_words(others.front()), now->prefix());
   }
   state_->planned = api::changes_of(preview);
-  return cure::steps_to_make(*now, state_->planned, state_->cure.request);
+  return cure::steps_to_make(*now, state_->planned, state_->cure);
 }
 
 int ClientGuard::lock() const { return state_->entry ? state_->entry->lock() : -1; }
@@ -130,7 +132,7 @@ ClientOutcome ClientGuard::end() {
   const scan::ActivatedEnvPtr now = State::env_in(session);
   const std::vector<env::BuildChange> made = state_->changes_in(*now);
   const env::Environment& before = State::env_in(state_->before)->environment();
-  return {.changes = api::package_changes_of(cure::with_requests(before, made)),
+  return {.changes = api::package_changes_of(report::with_requests(before, made)),
           .way_back = cure::way_back_from(*now, now->environment(), made),
           .is_as_planned = !made.empty() && std::ranges::equal(state_->planned, made, has_same_end)};
 }

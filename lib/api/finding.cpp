@@ -8,7 +8,7 @@
 #include "base/fail.h"
 #include "base/lists.h"
 #include "base/secrets.h"
-#include "cure/commands.h"
+#include "cure/cures.h"
 #include "diagnose/finding_writer.h"
 #include "diagnose/rule.h"
 #include "repair/fixability.h"
@@ -29,14 +29,14 @@ struct Cure::Data {
   cure::Cure way;
   std::vector<std::string> commands;
   std::string basis;
-  bool is_transaction = false;
 };
 
 const std::string& Cure::purpose() const { return data_->way.purpose; }
-const std::vector<std::vector<std::string>>& Cure::steps() const { return data_->way.steps; }
+const std::vector<std::vector<std::string>>& Cure::steps() const { return data_->way.spelling.steps; }
 const std::vector<std::string>& Cure::commands() const { return data_->commands; }
 const std::string& Cure::basis() const { return data_->basis; }
-bool Cure::is_transaction() const { return data_->is_transaction; }
+bool Cure::is_transaction() const { return data_->way.spelling.is_transaction; }
+bool Cure::is_repair() const { return data_->way.kind == cure::Cure::Kind::repair; }
 
 struct Finding::Data {
   std::string rule;
@@ -113,16 +113,14 @@ const char* basis_name(cure::Basis basis) {
   return basis == cure::Basis::recorded ? "recorded" : "likely";
 }
 
-Cure cure_of(const cure::Cure& way, const std::string& prefix) {
+Cure cure_of(const cure::Cure& way) {
   std::vector<std::string> commands;
-  commands.reserve(way.steps.size());
-  for (const cure::Words& step : way.steps) commands.push_back(escape::command(step));
-  return detail::Access::make<Cure>(
-      {way, std::move(commands), basis_name(way.basis), cure::is_transaction(way.steps, prefix)});
+  for (const cure::Words& step : way.spelling.steps) commands.push_back(escape::command(step));
+  return detail::Access::make<Cure>({way, std::move(commands), basis_name(way.basis)});
 }
 
 /// All but where the finding is and who owns its file.
-FindingData finding_data(const cure::ReportedFinding& reported, const std::string& prefix) {
+FindingData finding_data(const report::ReportedFinding& reported, const std::string& prefix) {
   const auto& [finding, description, cures, fixability, requests, failures] = reported;
   FindingData data{.rule = std::string(finding.rule->name),
                    .severity = finding.severity == scan::Severity::error ? "error" : "warning",
@@ -150,18 +148,18 @@ FindingData finding_data(const cure::ReportedFinding& reported, const std::strin
 
   data.help = data.details;
   for (const cure::Cure& way : cures.ways) {
-    data.cures.push_back(cure_of(way, prefix));
-    if (way.steps.empty()) data.help.push_back("You can " + way.purpose + ".");
+    data.cures.push_back(cure_of(way));
+    if (way.actions.empty()) data.help.push_back("You can " + way.purpose + ".");
   }
   return data;
 }
 
 }  // namespace
 
-std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<cure::ReportedFinding>& all,
+std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<report::ReportedFinding>& all,
                                  const std::string& archive) {
   std::vector<Finding> findings;
-  for (const cure::ReportedFinding& reported : all) {
+  for (const report::ReportedFinding& reported : all) {
     FindingData data = finding_data(reported, env.prefix());
     if (!env.loose()) {
       data.prefix = env.prefix();
@@ -175,17 +173,14 @@ std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vecto
   return findings;
 }
 
-std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std::vector<std::string>& target_flags,
+std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const Options& options,
                                  repair::DependantEnvs* dependants) {
-  return findings_of(*diagnosis.env, cure::reported_findings(diagnosis, target_flags, dependants));
+  return findings_of(*diagnosis.env, report::reported_findings(diagnosis, options, dependants));
 }
 
-Finding finding_of(const explain::TextOnlyFinding& found) {
-  cure::ReportedFinding reported{.finding = found.finding, .description = found.description};
-  for (const diagnose::Advice& advice : found.description.advice) {
-    reported.cures.ways.push_back({advice.purpose, advice.steps});
-  }
-  reported.fixability.refusal.reason = explain::text_only_refusal;
+Finding finding_of(const diagnose::TextFinding& found, const scan::Machine& machine) {
+  report::ReportedFinding reported{found.finding, found.description, cure::cures_for(found, machine)};
+  reported.fixability.refusal.reason = diagnose::text_only_refusal;
   FindingData data = finding_data(reported, found.prefix);
   data.prefix = found.prefix;
   data.package = found.package;

@@ -4,21 +4,21 @@
 #include <vector>
 
 #include "diagnose/diagnosis.h"
-#include "explain/text_only.h"
+#include "diagnose/text/text_finding.h"
 #include "repair/dependants.h"
 #include "report/reported.h"
 #include "rpathfix/report.h"
 
 namespace rpathfix::api {
 
-std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<cure::ReportedFinding>& all,
+std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vector<report::ReportedFinding>& all,
                                  const std::string& archive = {});
 
-/// The same for cure::reported_findings().
-std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const std::vector<std::string>& target_flags,
+/// The same for report::reported_findings().
+std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const Options& options,
                                  repair::DependantEnvs* dependants = nullptr);
 
-Finding finding_of(const explain::TextOnlyFinding& found);
+Finding finding_of(const diagnose::TextFinding& found, const scan::Machine& machine);
 
 const cure::Cure& way_of(const Cure& cure);
 

@@ -35,7 +35,7 @@ std::vector<package::Unpacked> unpack_all(const Session& session, const std::vec
   return all;
 }
 
-void add_packaged(ReportData& data, const scan::ActivatedEnv& env, const cure::PackagedFindings& judged,
+void add_packaged(ReportData& data, const scan::ActivatedEnv& env, const report::PackagedFindings& judged,
                   const std::string& archive) {
   const std::vector<Finding> findings = findings_of(env, judged.findings, archive);
   append(data.findings, findings);
@@ -77,7 +77,7 @@ Report with_archives(const Session& session, const Report& report, const std::ve
     }
     const std::vector<scan::ActivatedEnvPtr> envs =
         scan::on_users_macs(*machine, env.get(), archive, package::required_among(all, archive));
-    const cure::PackagedFindings judged = cure::packaged_findings(envs);
+    const report::PackagedFindings judged = report::packaged_findings(envs);
     add_packaged(data, *envs.front(), judged, archive.path);
     data.checked += judged.checked;
     data.ignored += judged.ignored;
@@ -97,7 +97,7 @@ Report with_users_mac(const Report& report) {
       if (diagnosis.env->holds(root.path) && diagnosis.env->disk().resolve(root.path)) files.push_back(root.path);
     }
     const std::vector<scan::ActivatedEnvPtr> envs = scan::on_users_macs(*diagnosis.env, std::move(files));
-    const cure::PackagedFindings judged = cure::packaged_findings(envs, &diagnosis);
+    const report::PackagedFindings judged = report::packaged_findings(envs, &diagnosis);
     add_packaged(data, *envs.front(), judged, "");
     data.ignored = std::max(data.ignored, judged.ignored);
   }

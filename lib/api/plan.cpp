@@ -70,7 +70,7 @@ Plan plan_of(const Report& report, const repair::Request& request) {
   detail::Access::DataOf<Plan> data{.sysroot = source.sysroot,
                                     .plan = repair::plan_for(source.diagnoses, request, dependants)};
   for (const repair::Plan::Part& part : data.plan.parts) {
-    append(data.remaining, findings_of(part.remaining, source.target_flags, &dependants));
+    append(data.remaining, findings_of(part.remaining, *source.simulated, &dependants));
     if (part.changes.empty()) continue;
     data.environments.push_back(environment_plan_of(part));
     append(data.changes, data.environments.back().changes());

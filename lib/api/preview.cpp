@@ -10,7 +10,7 @@
 namespace rpathfix {
 
 struct PackageChange::Data {
-  cure::PlannedChange planned;
+  report::PlannedChange planned;
   env::Package before = planned.change.before.value_or(env::Package());
   env::Package after = planned.change.after.value_or(env::Package());
 };
@@ -31,7 +31,7 @@ struct Preview::Data {
   std::vector<Finding> mended;
   cure::Ids mended_requests;
   std::vector<std::string> unseen;
-  cure::Steps way_back;
+  installers::Steps way_back;
   std::vector<std::string> notes;
 };
 
@@ -51,10 +51,11 @@ bool Preview::mends(const Finding& finding) const {
 
 namespace api {
 
-std::vector<PackageChange> package_changes_of(const std::vector<cure::PlannedChange>& changes) {
+std::vector<PackageChange> package_changes_of(const std::vector<report::PlannedChange>& changes) {
   std::vector<PackageChange> handles;
   handles.reserve(changes.size());
-  for (const cure::PlannedChange& planned : changes) handles.push_back(detail::Access::make<PackageChange>({planned}));
+  for (const report::PlannedChange& planned : changes)
+    handles.push_back(detail::Access::make<PackageChange>({planned}));
   return handles;
 }
 
@@ -65,7 +66,7 @@ std::vector<env::BuildChange> changes_of(const Preview& preview) {
 }
 
 Preview preview_of(const Session& session, std::string_view plan) {
-  const cure::Preview preview = cure::preview(session.envs(), package::parse_client_plans(plan));
+  const report::Preview preview = report::preview(session.envs(), package::parse_client_plans(plan));
   detail::Access::DataOf<Preview> data{.prefix = preview.before ? preview.before->prefix() : "",
                                        .changes = package_changes_of(preview.changes),
                                        .mended_requests = preview.mended_requests,

@@ -10,7 +10,7 @@ namespace rpathfix::api {
 
 class Session;
 
-std::vector<PackageChange> package_changes_of(const std::vector<cure::PlannedChange>& changes);
+std::vector<PackageChange> package_changes_of(const std::vector<report::PlannedChange>& changes);
 
 std::vector<env::BuildChange> changes_of(const Preview& preview);
 

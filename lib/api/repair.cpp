@@ -32,7 +32,7 @@ struct Repair::Data {
   std::string state;
   std::vector<Change> changes;
   std::string problem;
-  cure::Steps way_back;
+  installers::Steps way_back;
 };
 
 const std::string& Repair::id() const { return data_->id; }

@@ -50,23 +50,6 @@ namespace {
 using detail::Access;
 using diagnose::Diagnosis;
 
-std::vector<std::string> target_flags_of(const Options& options) {
-  std::vector<std::string> flags;
-  const auto add = [&](const char* flag, const std::string& value) {
-    if (!value.empty()) flags.insert(flags.end(), {flag, value});
-  };
-  add("--sysroot", options.sysroot);
-  add("--macos", options.macos);
-  add("--arch", options.arch);
-  add("--host", options.host);
-  if (options.no_host) flags.emplace_back("--no-host");
-  add("--cwd", options.cwd);
-  for (const std::string& file : options.refused) add("--refused", file);
-  for (const std::string& entry : options.ignore) add("--ignore", entry);
-  for (const auto& [name, value] : options.variables) add("--env", name + "=" + value);
-  return flags;
-}
-
 std::string subject_of(const std::vector<Diagnosis>& diagnoses) {
   if (diagnoses.size() != 1) return text::count(diagnoses.size(), "environment");
   const scan::ActivatedEnv& env = *diagnoses.front().env;
@@ -82,14 +65,14 @@ Access::DataOf<Report> report_data(const Session& session, std::vector<Diagnosis
                               .named_prefix = session.envs().named_prefix(),
                               .sysroot = session.sysroot(),
                               .view = session.view(),
-                              .target_flags = target_flags_of(session.options())};
+                              .simulated = session.shared_options()};
   if (const Version newest = dyld::Profile::newest(); session.machine().setup().dyld.macos.first() > newest.first()) {
     data.notes.push_back(fmt::format(
         "macOS {} is later than any that this rpathfix knows, and may refuse more. The rules of macOS {} were used.",
         data.macos, newest.str()));
   }
   for (const Diagnosis& diagnosis : diagnoses) {
-    append(data.findings, findings_of(diagnosis, data.target_flags));
+    append(data.findings, findings_of(diagnosis, *data.simulated));
     append(data.notes, diagnose::notes_on(diagnosis));
     data.checked += diagnosis.roots.size();
     data.ignored += diagnosis.ignored;
@@ -135,7 +118,8 @@ Report explanation_of(const Session& session, paste::Paste paste) {
   Access::DataOf<Report> data = report_data(chosen, std::move(explanation.diagnoses));
   data.options = session.shared_options();
   data.paste = paste;
-  for (const explain::TextOnlyFinding& found : explanation.text_only) data.beyond_repair.push_back(finding_of(found));
+  for (const diagnose::TextFinding& found : explanation.text_only)
+    data.beyond_repair.push_back(finding_of(found, chosen.machine()));
   append(data.findings, data.beyond_repair);
   data.notes.insert(data.notes.begin(), explanation.notes.begin(), explanation.notes.end());
   for (paste::LoaderError& error : paste.errors) data.errors.push_back(loader_error_of(std::move(error)));

@@ -34,7 +34,7 @@ struct Report::Data {
   /// What a plan starts from.
   fs::Sysroot sysroot;
   std::shared_ptr<const fs::RecordingView> view;
-  std::vector<std::string> target_flags;  ///< The options that a command needs to see the same Mac.
+  std::shared_ptr<const Options> simulated;  ///< With the macOS that a text has chosen. Printed commands repeat them.
   std::vector<diagnose::Diagnosis> diagnoses;
   std::vector<Finding> beyond_repair;  ///< Those that are of no file on this disk: from a text, or of a package.
 };

@@ -70,13 +70,4 @@ ClientDamage client_damage_of(const scan::ActivatedEnv& env, const env::Environm
   return std::ranges::any_of(failing, stops_mamba) ? ClientDamage::solver : ClientDamage::none;
 }
 
-std::string remark_on(ClientDamage damage, bool runs_micromamba) {
-  const std::string remark = std::string(damage == ClientDamage::solver ? "conda's libmamba solver" : "conda itself") +
-                             " cannot load either, so the commands here do without it.";
-  return runs_micromamba ? remark +
-                               " micromamba is one file that needs no conda: get it with `brew install micromamba`, or "
-                               "from the mamba project's releases."
-                         : remark;
-}
-
 }  // namespace rpathfix::cure

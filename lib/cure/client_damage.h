@@ -14,7 +14,4 @@ ClientDamage damage_from(const std::vector<std::string>& failing);
 /// Simulates the client of the installation that `target` belongs to, whatever was being checked.
 ClientDamage client_damage_of(const scan::ActivatedEnv& env, const env::Environment& target);
 
-/// Says why the commands are not the usual ones, and how to get what they run.
-std::string remark_on(ClientDamage damage, bool runs_micromamba);
-
 }  // namespace rpathfix::cure

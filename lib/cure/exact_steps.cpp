@@ -12,24 +12,23 @@
 
 #include "base/lists.h"
 #include "cure/client_damage.h"
-#include "cure/commands.h"
 #include "env/places/locations.h"
 #include "env/records/requirements.h"
-#include "env/settings/channel.h"
 #include "package/local_packages.h"
 
 namespace rpathfix::cure {
 namespace {
 
 using env::BuildChange;
+using installers::Install;
+using installers::Site;
 
 bool is_same_dist(const BuildChange& change) {
   return change.before && change.after && change.before->dist() == change.after->dist();
 }
 
 /// Removing a package deletes even the files that another has since written over, as when a package was split.
-bool must_remove_first(const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes,
-                       const Commands& commands) {
+bool must_remove_first(const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes, const Site& site) {
   std::set<std::string> leaving;
   for (const BuildChange& change : changes) {
     const Package* installed = change.after ? nullptr : env::installed_package(env.environment(), change.name());
@@ -39,7 +38,7 @@ bool must_remove_first(const scan::ActivatedEnv& env, const std::vector<BuildCha
   if (leaving.empty()) return false;
   const package::LocalPackages local(env.disk(), env.cache(), {});
   // conda may need what is removed from its own environment, so there it takes evidence.
-  const bool may_stop_client = commands.program() != "micromamba" && env::is_root(env.disk(), env.prefix());
+  const bool may_stop_client = site.client() != env::Client::micromamba && env::is_root(env.disk(), env.prefix());
   return std::ranges::any_of(changes, [&](const BuildChange& change) {
     if (!change.after) return false;
     const std::vector<package::LocalPackage> copies = local.copies_of(*change.after);
@@ -49,71 +48,81 @@ bool must_remove_first(const scan::ActivatedEnv& env, const std::vector<BuildCha
   });
 }
 
-Steps with_removal(Steps installs, const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes,
-                   const Commands& commands) {
-  Words names;
+installers::Steps with_removal(installers::Actions actions, const scan::ActivatedEnv& env,
+                               const std::vector<BuildChange>& changes, const Site& site) {
+  installers::Remove removal;
   for (const BuildChange& change : changes) {
-    if (!change.after) names.push_back(change.name());
+    if (!change.after) removal.names.push_back(change.name());
   }
-  const Steps removal = commands.remove_only(names);
-  installs.insert(must_remove_first(env, changes, commands) ? installs.begin() : installs.end(), removal.begin(),
-                  removal.end());
-  return installs;
+  if (!removal.names.empty())
+    actions.emplace(must_remove_first(env, changes, site) ? actions.begin() : actions.end(), removal);
+  return installers::spell(site, actions).steps;
 }
 
-/// "conda-forge::" if the request named the package so.
-std::string qualifier_in(const Request& request, const std::string& name) {
-  const auto spec = std::ranges::find(request.specs, name, env::name_in_spec);
-  const std::size_t colons = spec == request.specs.end() ? std::string::npos : spec->rfind("::");
-  return colons == std::string::npos ? "" : spec->substr(0, colons + 2);
+/// The subdir that the client must be told to find an old build, or "". `replaced` is that of the one that is
+/// installed.
+std::string subdir_to_tell(const Site& site, const std::string& subdir, const std::string& replaced) {
+  const std::string chosen = site.settings()->subdir();
+  const std::string& usual = chosen.empty() ? replaced : chosen;
+  return subdir.starts_with("osx-") && usual.starts_with("osx-") && subdir != usual ? subdir : "";
 }
 
 }  // namespace
 
-Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes, const Request& request) {
-  Words installed;
-  Words reinstalled;
+installers::Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes,
+                                const Cure& cure) {
+  // They are sought where the cure sought its own.
+  Install asked = cure.find<Install>() == nullptr ? Install() : *cure.find<Install>();
+  for (const Spec& spec : asked.specs) asked.channels.push_back(spec.channel);
+  if (const auto* refetch = cure.find<installers::Refetch>()) {
+    for (const Package& package : refetch->packages) asked.channels.push_back(package.channel_argument);
+  }
+  Install installed = {{}, Install::Mode::exactly, asked.channels, asked.subdir};
+  Install reinstalled = {{}, Install::Mode::exactly_again, asked.channels, asked.subdir};
   // For a new python, the client links the noarch packages again by itself.
   const bool has_new_python = std::ranges::any_of(
       changes, [](const BuildChange& change) { return change.name() == "python" && !is_same_dist(change); });
   for (const BuildChange& change : changes) {
     if (!change.after) continue;
-    const std::string qualifier = qualifier_in(request, change.name());
-    if (!is_same_dist(change) || !qualifier.empty()) {
-      installed.push_back(qualifier + env::exact_spec(*change.after));
+    const auto own = std::ranges::find(asked.specs, change.name(), &Spec::name);
+    Spec spec = own != asked.specs.end() && own->is_bound ? *own : Spec();
+    spec.text = env::exact_spec(*change.after);
+    if (!is_same_dist(change) || spec.is_bound) {
+      installed.specs.push_back(std::move(spec));
     } else if (!has_new_python || !change.before || !change.before->is_noarch_python) {
-      reinstalled.push_back(env::exact_spec(*change.after));
+      reinstalled.specs.push_back(std::move(spec));
     }
   }
-  const Commands commands(env.environment(), env.machine().variables(), request.client_damage);
-  Steps installs = commands.install_only(installed, request);
-  append(installs, commands.reinstall_only(reinstalled, request));
-  return with_removal(std::move(installs), env, changes, commands);
+  installers::Actions actions;
+  for (const Install& install : {installed, reinstalled}) {
+    if (!install.specs.empty()) actions.emplace_back(install);
+  }
+  return with_removal(std::move(actions), env, changes,
+                      Site(env.environment(), env.machine().variables(), cure.client_damage));
 }
 
-Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& spelt_for,
-                    const std::vector<BuildChange>& changes) {
-  const Commands commands(spelt_for, after.machine().variables(), client_damage_of(after, after.environment()));
+installers::Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& spelt_for,
+                                const std::vector<BuildChange>& changes) {
+  const Site site(spelt_for, after.machine().variables(), client_damage_of(after, after.environment()));
   std::vector<BuildChange> reversed;
-  std::map<std::string, Request> by_subdir;
+  std::map<std::string, Install> by_subdir;
   for (const BuildChange& change : changes) {
     if (change.is_reinstall()) continue;
     reversed.push_back({change.after, change.before});
     if (!change.before) continue;
     const Package& old = *change.before;
-    const std::string subdir =
-        commands.must_be_told(old.subdir, change.after ? change.after->subdir : "") ? old.subdir : "";
-    Request& request = by_subdir.try_emplace(subdir, Request{.subdir = subdir}).first->second;
-    request.specs.push_back((is_same_dist(change) ? commands.qualifier_for(old.channel_argument, old.subdir) : "") +
-                            env::exact_spec(old));
-    request.channels.push_back(old.channel_argument);
+    const std::string subdir = subdir_to_tell(site, old.subdir, change.after ? change.after->subdir : "");
+    Install& install =
+        by_subdir.try_emplace(subdir, Install{.mode = Install::Mode::exactly, .subdir = subdir}).first->second;
+    install.specs.push_back({env::exact_spec(old), old.channel_argument, {}, is_same_dist(change), old.subdir});
   }
-  Steps installs;
-  for (const auto& [subdir, request] : by_subdir) append(installs, commands.install_only(request.specs, request));
-  Steps steps = with_removal(std::move(installs), after, reversed, commands);
+  installers::Actions actions;
+  for (const auto& [subdir, install] : by_subdir) actions.emplace_back(install);
   const auto lost_python = [](const BuildChange& change) { return change.name() == "python" && !change.after; };
-  if (std::ranges::any_of(changes, lost_python) && commands.needs_python())
-    steps.insert(steps.begin(), stand_in_for_python(after.prefix()));
+  const installers::Prepare prepare{.stands_in_for_python =
+                                        std::ranges::any_of(changes, lost_python) && installers::needs_python(site)};
+  installers::Steps steps = installers::spell(site, {prepare}).steps;
+  append(steps, with_removal(std::move(actions), after, reversed, site));
   return steps;
 }
 

@@ -10,13 +10,13 @@
 /// Commands that change just the given packages, to just the given builds, and leave a solver no choice.
 namespace rpathfix::cure {
 
-/// For the changes that a client planned when it was given `request`. `env` is as it was before them.
-Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<env::BuildChange>& changes,
-                    const Request& request);
+/// For the changes that a client planned for a cure. `env` is as it was before them.
+installers::Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<env::BuildChange>& changes,
+                                const Cure& cure);
 
 /// `after` is the environment with the changes made. The commands are for the client of `spelt_for`, which an overlay's
 /// records would not tell. There are none for pixi.
-Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& spelt_for,
-                    const std::vector<env::BuildChange>& changes);
+installers::Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& spelt_for,
+                                const std::vector<env::BuildChange>& changes);
 
 }  // namespace rpathfix::cure

@@ -58,10 +58,21 @@ const package::LocalPackages& PackageSimulator::packages_for(const env::Environm
   return *packages;
 }
 
-ClientDamage PackageSimulator::client_damage(const env::Environment& target) {
-  std::optional<ClientDamage>& damage = targets_[&target].client_damage;
-  if (!damage) damage = client_damage_of(env(), target);
-  return *damage;
+const installers::Site& PackageSimulator::site_of(const env::Environment& environment) {
+  std::optional<installers::Site>& site = targets_[&environment].site;
+  if (!site)
+    site.emplace(environment, env().machine().variables(),
+                 environment.kind() == env::Kind::conda ? client_damage_of(env(), environment) : ClientDamage::none);
+  return *site;
+}
+
+const std::vector<env::Requirement>& PackageSimulator::requirements_of(const env::Environment& target) {
+  auto& requirements = targets_[&target].requirements;
+  // pixi reads none of conda's settings.
+  const bool is_pixis = target.client() == env::Client::pixi || target.client() == env::Client::pixi_global;
+  if (!requirements)
+    requirements = env::all_requirements(target, is_pixis ? Words() : site_of(target).settings()->pins());
+  return *requirements;
 }
 
 std::vector<scan::ActivatedEnvPtr> PackageSimulator::envs_with(const env::Environment& target) const {

@@ -9,6 +9,7 @@
 #include "cure/client_damage.h"
 #include "cure/difference.h"
 #include "package/local_packages.h"
+#include "repair/printed_edits.h"
 
 namespace rpathfix::cure {
 
@@ -19,7 +20,7 @@ enum class Effect : std::uint8_t {
   fails,
 };
 
-/// Tries changes of packages on an overlay, for the findings of one diagnosis. What it learns is kept for all of them.
+/// Tries changes on an overlay, for the findings of one diagnosis. What it learns is kept for all of them.
 class PackageSimulator {
  public:
   /// The diagnosis must outlive this.
@@ -37,13 +38,19 @@ class PackageSimulator {
   /// The real paths of the files that load this library today.
   const std::vector<std::string>& users_of(const env::Environment& target, const std::string& library);
 
-  ClientDamage client_damage(const env::Environment& target);
+  /// With the damage that its client has.
+  const installers::Site& site_of(const env::Environment& environment);
+  /// Those of its packages, and every pin.
+  const std::vector<env::Requirement>& requirements_of(const env::Environment& target);
+
+  repair::EditProver& edits() { return edits_; }
 
  private:
   /// What there is to know about changing one environment: this one, or the base of this venv.
   struct Target {
     std::optional<package::LocalPackages> packages;
-    std::optional<ClientDamage> client_damage;
+    std::optional<installers::Site> site;
+    std::optional<std::vector<env::Requirement>> requirements;
     std::vector<diagnose::Diagnosis> before;
     std::map<std::string, std::vector<Difference>> tried;  ///< By the builds that were linked.
     std::optional<std::map<std::string, std::vector<std::string>>> users;
@@ -54,6 +61,7 @@ class PackageSimulator {
   const std::vector<diagnose::Diagnosis>& before(const env::Environment& target);
 
   const diagnose::Diagnosis& diagnosis_;
+  repair::EditProver edits_{diagnosis_};
   std::map<const env::Environment*, Target> targets_;
   std::size_t count_ = 0;
 };

@@ -5,12 +5,12 @@
 #include <map>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "env/places/area.h"
 
 namespace rpathfix::cure {
 namespace {
 
-using env::Package;
 using env::Requirement;
 using package::LocalPackage;
 
@@ -26,21 +26,16 @@ struct Choice {
 
 class Resolver {
  public:
-  Resolver(const env::Environment& target, const package::LocalPackages& local, const std::string& subdir,
-           const env::Revision* revision)
-      : target_(target),
-        local_(local),
-        subdir_(subdir),
-        revision_(revision),
-        requirements_(env::all_requirements(target, {})) {}
+  Resolver(const env::Environment& target, const package::LocalPackages& local, std::vector<Requirement> requirements,
+           const std::string& subdir, const env::Revision* revision)
+      : target_(target), local_(local), subdir_(subdir), revision_(revision), requirements_(std::move(requirements)) {}
 
-  Resolution run(const std::vector<Wanted>& wanted) && {
-    if (std::ranges::none_of(wanted, [&](const Wanted& one) {
-          return one.build && one.build->name == "python" && was_there(*one.build);
-        }))
+  Resolution run(const std::vector<Spec>& wanted) && {
+    if (std::ranges::none_of(
+            wanted, [&](const Spec& one) { return one.build && one.build->name == "python" && was_there(*one.build); }))
       pin_python();
-    for (const Wanted& one : wanted) {
-      const env::MatchSpec spec = env::MatchSpec::parse(one.spec).value_or(env::MatchSpec{env::name_in_spec(one.spec)});
+    for (const Spec& one : wanted) {
+      const env::MatchSpec spec = one.parsed().value_or(env::MatchSpec{one.name()});
       if (!choose({spec, one.build})) result_.has_wanted_files = false;
     }
     for (; !waiting_.empty(); waiting_.pop_front()) meet(waiting_.front());
@@ -122,7 +117,7 @@ class Resolver {
     std::erase_if(builds, [&](const LocalPackage& one) { return !requirement.spec.matches(one.package); });
     std::ranges::stable_partition(builds, [&](const LocalPackage& one) { return was_there(one.package); });
     if (choose({requirement.spec, builds.empty() ? std::nullopt : std::optional(builds.front().package)})) {
-      result_.dependencies.push_back(Wanted::exactly(builds.front().package));
+      result_.dependencies.push_back(Spec::exactly(builds.front().package));
     }
   }
 
@@ -153,8 +148,16 @@ class Resolver {
 }  // namespace
 
 Resolution resolve(const env::Environment& target, const package::LocalPackages& local,
-                   const std::vector<Wanted>& wanted, const std::string& subdir, const env::Revision* revision) {
-  return Resolver(target, local, subdir, revision).run(wanted);
+                   const std::vector<Requirement>& requirements, const std::vector<Spec>& wanted,
+                   const std::string& subdir, const env::Revision* revision) {
+  return Resolver(target, local, requirements, subdir, revision).run(wanted);
+}
+
+std::string in_words(const std::vector<Spec>& specs) {
+  Words titles;
+  for (const Spec& spec : specs)
+    titles.push_back(spec.build ? spec.build->name + " " + spec.build->version : spec.text);
+  return text::listed(titles);
 }
 
 }  // namespace rpathfix::cure

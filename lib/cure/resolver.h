@@ -1,29 +1,18 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "cure/cure.h"
 #include "env/records/requirements.h"
 #include "package/transaction.h"
 
 namespace rpathfix::cure {
 
-/// One spec of an install command.
-struct Wanted {
-  std::string spec;
-  std::string channel = {};                ///< For -c.
-  std::optional<env::Package> build = {};  ///< If the spec names exactly one.
-
-  static Wanted exactly(const env::Package& package) {
-    return {env::exact_spec(package), package.channel_argument, package};
-  }
-};
-
 /// What an install command would do, as far as this disk can tell.
 struct Resolution {
   package::Transaction transaction;
-  std::vector<Wanted> dependencies;  ///< Builds on this disk that the wanted ones need too.
+  std::vector<Spec> dependencies;  ///< Builds on this disk that the wanted ones need too.
   /// Requirements that are met today and would not be. A solver would fail, or remove or move their packages.
   std::vector<env::Requirement> conflicts;
   std::vector<std::string> damaged_folders;  ///< Cached copies that the client would link, damage and all.
@@ -34,6 +23,10 @@ struct Resolution {
 /// This is no solver: it takes the wanted builds from the disk, adds what they lack, and tests the requirements.
 /// Among several builds of a dependency it prefers the one that `revision` took away, if that is not null.
 Resolution resolve(const env::Environment& target, const package::LocalPackages& local,
-                   const std::vector<Wanted>& wanted, const std::string& subdir, const env::Revision* revision);
+                   const std::vector<env::Requirement>& requirements, const std::vector<Spec>& wanted,
+                   const std::string& subdir, const env::Revision* revision);
+
+/// "libffi 3.3 and zlib >=1.2".
+std::string in_words(const std::vector<Spec>& specs);
 
 }  // namespace rpathfix::cure

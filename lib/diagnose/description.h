@@ -6,14 +6,6 @@
 
 namespace rpathfix::diagnose {
 
-/// A way out that changes no package, such as unsetting a variable.
-struct Advice {
-  std::string purpose;  ///< Such as "make it readable".
-  /// Commands, each as its words. None when it takes a person's hand.
-  std::vector<std::vector<std::string>> steps = {};
-  bool is_simulated = false;
-};
-
 /// A folder that dyld looked in.
 struct Place {
   enum class Outcome : std::uint8_t { absent, refused, broken_link, link_loop };
@@ -26,8 +18,8 @@ struct Place {
 struct Description {
   std::string message;
   std::vector<std::string> sentences;
-  std::vector<Place> places;
-  std::vector<Advice> advice;
+  std::vector<Place> places = {};
+  std::vector<std::string> advice = {};  ///< What can be done by hand, each as a clause.
 };
 
 }  // namespace rpathfix::diagnose

@@ -10,6 +10,7 @@
 #include "dyld/trace.h"
 #include "env/environment.h"
 #include "env/records/requirements.h"
+#include "env/settings/activation.h"
 
 /// The facts of a finding. Repairs, cures and sentences are all derived from these.
 namespace rpathfix::diagnose {
@@ -38,12 +39,22 @@ struct Evidence {
   std::string module_python = {};  ///< The version of python that a module is for, which is not the environment's.
   bool venv_is_cut_off = false;    ///< From the python that it was made with.
 
-  // What only the shape of a pasted text shows. With the disk, a rule looks for itself.
-  bool is_foreign_path = false;  ///< The load path leads into another installation.
-  bool lacks_rpath = false;      ///< No rpath leads to where the library would be.
-  bool is_superseded = false;    ///< The library's number is that of an earlier version of its package.
+  bool lacks_rpath = false;    ///< No rpath leads to where the library would be.
+  bool is_superseded = false;  ///< Another version of the library's package is, or will be, installed.
 
   bool is_for_later_macos() const { return built_for || outcome == dyld::Outcome::too_new; }
+};
+
+/// What is set on the Mac, and keeps sound libraries from loading. It is left to investigate().
+struct MacEvidence {
+  struct Closed {
+    std::string path;  ///< A file, or a folder above it, whose mode keeps this user out.
+    bool is_own = false;
+  };
+  std::vector<env::Setting> settings = {};  ///< Of the evidence's variables.
+  std::optional<Closed> closed = {};
+  std::string hardened_ad_hoc = {};  ///< A program with no team, which therefore trusts only Apple's libraries.
+  bool needs_rosetta = false;
 };
 
 /// A conda package that has a library which the environment lacks.
@@ -92,6 +103,8 @@ struct PackageEvidence {
   std::string copy_for_other_arch;  ///< In Homebrew or the like. A build for this process would pass it over.
   std::string copy_elsewhere;       ///< In another environment.
   std::optional<Supplier> supplier;
+  std::vector<std::string> places_in_text;  ///< Full paths at which a text says that it should be, or its name alone.
+  bool may_be_upgraded = false;             ///< A text cannot tell whether its formula is there in a later version.
 
   // The files at fault.
   bool may_differ_from_package = false;  ///< So installing the same build again may mend them.

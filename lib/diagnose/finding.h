@@ -27,6 +27,7 @@ struct Finding {
   std::vector<std::string> affected;  ///< Sorted.
   Evidence evidence;                  ///< Of the chief file and failure.
   PackageEvidence packages;           ///< Empty until investigate() fills it in.
+  MacEvidence mac;                    ///< Likewise.
 
   std::string path() const { return paths.empty() ? std::string() : paths.front(); }
   /// The files that asked, each once.

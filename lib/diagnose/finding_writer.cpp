@@ -53,8 +53,8 @@ std::string holder_of(const ActivatedEnv& env, const std::string& library) {
 }  // namespace
 
 Description describe(const ActivatedEnv& env, const Finding& finding) {
-  Description description;
-  FindingWriter writer(env, finding, description);
+  FindingWriter writer(env, finding);
+  Description& description = writer.description();
   finding.rule->describe(writer);
 
   const PackageEvidence& packages = finding.packages;
@@ -62,7 +62,7 @@ Description describe(const ActivatedEnv& env, const Finding& finding) {
     writer.say("The copy in the package cache is of no use either, so delete {} before you reinstall.", folder);
   }
   if (!finding.faults.empty() && finding.evidence.duplicated == Runtime::python) {
-    writer.say("But do not make it findable: the interpreter has python built in, and a second one would crash it.");
+    writer.say("{}", second_python_would_crash);
   }
   if (!finding.faults.empty() && finding.faults.front().has_stand_in) {
     const std::string& symbol = finding.evidence.symbol;
@@ -70,15 +70,15 @@ Description describe(const ActivatedEnv& env, const Finding& finding) {
                symbol.empty() ? "may be older or differ in other ways" : "lacks " + symbol_title(symbol));
   }
   if (!env.holds(finding.path()) && env::is_in_package_cache(env.disk(), finding.path())) {
-    writer.say("That file lies in conda's package cache, where no library is beside it.");
-    description.advice = {{"use the copy of it in an environment"}};
+    writer.say("{}", in_package_cache);
+    description.advice = {"use the copy of it in an environment"};
   }
   if (packages.overwritten != nullptr) {
     writer.say("The file is clobbered: {} wrote over the one that {} installed.", title_of(*packages.owner),
                title_of(*packages.overwritten));
   }
   if (!finding.faults.empty()) description.places = places_tried(env, finding.faults.front());
-  return description;
+  return std::move(description);
 }
 
 std::vector<std::string> versions_in(const ActivatedEnv& env, const Finding& finding) {
@@ -177,12 +177,6 @@ void FindingWriter::say_other_libraries() {
   for (const Fault& one : finding_.faults) others.emplace(path::leaf(one.load_path));
   others.erase(library());
   if (!others.empty()) say("The same goes for {}.", text::listed({others.begin(), others.end()}));
-}
-
-void FindingWriter::advise(std::string purpose, std::vector<std::string> command, bool is_simulated) {
-  Advice& advice =
-      description_.advice.emplace_back(Advice{.purpose = std::move(purpose), .is_simulated = is_simulated});
-  if (!command.empty()) advice.steps = {std::move(command)};
 }
 
 }  // namespace rpathfix::diagnose

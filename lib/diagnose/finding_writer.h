@@ -2,14 +2,11 @@
 
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
-#include <fmt/format.h>
-
-#include "diagnose/description.h"
 #include "diagnose/finding.h"
 #include "diagnose/names.h"
+#include "diagnose/writer.h"
 
 namespace rpathfix::diagnose {
 
@@ -20,11 +17,10 @@ Description describe(const ActivatedEnv& env, const Finding& finding);
 std::vector<std::string> versions_in(const ActivatedEnv& env, const Finding& finding);
 
 /// What a rule describes its finding with.
-class FindingWriter {
+class FindingWriter : public Writer {
  public:
-  /// All three must outlive this.
-  FindingWriter(const ActivatedEnv& env, const Finding& finding, Description& description)
-      : env_(env), finding_(finding), description_(description) {}
+  /// Both must outlive this.
+  FindingWriter(const ActivatedEnv& env, const Finding& finding) : env_(env), finding_(finding) {}
 
   const ActivatedEnv& env() const { return env_; }
   const Finding& finding() const { return finding_; }
@@ -42,11 +38,6 @@ class FindingWriter {
 
   /// Makes the message "scipy can't load because REASON".
   void blame(std::string_view reason);
-  void headline(std::string message) { description_.message = std::move(message); }
-  template <typename... Args>
-  void say(fmt::format_string<Args...> sentence, Args&&... args) {
-    description_.sentences.push_back(fmt::format(sentence, std::forward<Args>(args)...));
-  }
 
   /// Each of these says nothing if the finding has no such fact.
   void say_owner();
@@ -55,13 +46,9 @@ class FindingWriter {
   /// Names the other libraries that fail for the same cause.
   void say_other_libraries();
 
-  /// With no command, it is something to do by hand.
-  void advise(std::string purpose, std::vector<std::string> command = {}, bool is_simulated = false);
-
  private:
   const ActivatedEnv& env_;
   const Finding& finding_;
-  Description& description_;
 };
 
 }  // namespace rpathfix::diagnose

@@ -10,6 +10,7 @@
 #include "env/places/other_installers.h"
 #include "package/library_table.h"
 #include "scan/hosts/languages.h"
+#include "scan/hosts/python.h"
 
 namespace rpathfix::diagnose {
 
@@ -56,6 +57,8 @@ std::string place_in_words(std::string_view load_path, std::string_view requeste
 }
 
 std::string why_undefined(std::string_view symbol) {
+  if (scan::python::interpreter.is_symbol(symbol))
+    return "That is part of python, so the file was built for another version of python.";
   const std::string_view flag = package::known_link_flag(symbol);
   if (flag.starts_with("-framework"))
     return fmt::format("Its build left out a part of macOS. Build it with LDFLAGS=\"{}\".", flag);

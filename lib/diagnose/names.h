@@ -32,7 +32,7 @@ std::string subdir_for(std::string_view arch);
 /// Where a load path of `requester` leads: "in Homebrew", "on the machine that built it" and so on.
 std::string place_in_words(std::string_view load_path, std::string_view requester);
 
-/// Why nothing defines a flat symbol that is not python's, in a sentence.
+/// Why nothing defines a flat symbol, in a sentence.
 std::string why_undefined(std::string_view symbol);
 
 /// A symbol, with its C++ spelling if it has one.

@@ -8,6 +8,7 @@
 
 #include "diagnose/finding_writer.h"
 #include "diagnose/rule_context.h"
+#include "diagnose/text/text_writer.h"
 
 namespace rpathfix::diagnose {
 
@@ -33,15 +34,18 @@ struct Rule {
   std::string_view beyond_repair = {};
   /// What the maintainer of a package that has this fault can do, as a clause.
   std::string_view recipe_advice = {};
-  /// Whether such evidence points to this cause by itself, as it must when it comes from a pasted text.
+  /// Whether such evidence points to this cause by itself, as a refusal's does.
   bool (*accounts_for)(const Evidence&) = nullptr;
   /// Whether this is the cause of a fault that no earlier rule has claimed.
   std::optional<Cause> (*claim)(const RuleContext&, const Fault&) = nullptr;
   /// What is wrong though no simulation fails for it.
   std::vector<Cause> (*notice)(const RuleContext&) = nullptr;
-  /// Adds to the finding's `packages`, whose home and owners are already set.
+  /// Adds to the finding's `mac` and `packages`, whose home and owners are already set.
   void (*investigate)(const ActivatedEnv&, Finding&) = nullptr;
   void (*describe)(FindingWriter&) = nullptr;
+  /// Whether a pasted error that no earlier rule has taken has a shape of this cause. If so, it gives the evidence and
+  /// the words. For a refusal, which names its cause, it only adds to them.
+  bool (*read)(TextWriter&) = nullptr;
 };
 
 /// For a claim: the file that stood in the way of the search, if the loader refused it in a way that the rule

@@ -24,6 +24,8 @@ struct Edit {
   Kind kind = Kind::add_rpath;
   std::string from;
   std::string to;
+
+  bool operator==(const Edit&) const = default;
 };
 
 /// Answers for the slice at a position. A caller that already knows spares the hashing of every page.

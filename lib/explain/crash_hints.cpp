@@ -167,10 +167,10 @@ class HintFollower {
   void add_from_text(const Clash& clash, std::string sentence = {}) {
     if (sentence.empty())
       sentence = "To learn which files, give the same text to `rpathfix explain -p PREFIX` where it happened.";
-    TextOnlyFinding found{.finding = {.evidence = {.duplicated = clash.runtime}},
-                          .description = {.message = std::string(clash.meaning),
-                                          .sentences = {std::move(sentence)},
-                                          .advice = {{std::string(clash.advice)}}}};
+    TextFinding found{.finding = {.evidence = {.duplicated = clash.runtime}},
+                      .description = {.message = std::string(clash.meaning),
+                                      .sentences = {std::move(sentence)},
+                                      .advice = {std::string(clash.advice)}}};
     found.finding.rule = &diagnose::rule_for(found.finding.evidence);
     if (!diagnose::is_ignored(locator_.machine(), *found.finding.rule))
       explanation_.text_only.push_back(std::move(found));

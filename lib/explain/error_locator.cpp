@@ -22,7 +22,7 @@ bool has_rpaths(const dyld::ImageFile* file) {
 }  // namespace
 
 std::optional<LocatedError> ErrorLocator::locate(const paste::LoaderError& error) const {
-  if (lies_in_package_cache(error.referenced_from)) return std::nullopt;
+  if (diagnose::lies_in_package_cache(error.referenced_from)) return std::nullopt;
   const std::string& opened = error.dlopen.empty() ? paste_.program : error.dlopen;
   const bool program_fits = !error.dlopen.empty() || paste_.errors.size() == 1;
   const bool asker_is_program = !program_at(error.referenced_from).empty();
@@ -31,11 +31,12 @@ std::optional<LocatedError> ErrorLocator::locate(const paste::LoaderError& error
   }
   if (std::optional<LocatedError> located = locate_file(error.referenced_from, error)) return located;
   // The file that was found is all that is on the disk when a system library asks, or only the list was pasted.
-  const std::string found = dyld::is_system_path(error.referenced_from) ? error.expected_in : refusal_in(error).path;
+  const std::string found =
+      dyld::is_system_path(error.referenced_from) ? error.expected_in : diagnose::refusal_in(error).path;
   if (error.dlopen.empty() && (error.referenced_from.empty() || found == error.expected_in)) {
     if (std::optional<LocatedError> located = locate_file(found, error)) return located;
   }
-  return !error.dlopen.empty() && library_in(error) == error.dlopen ? locate_name(error) : std::nullopt;
+  return !error.dlopen.empty() && diagnose::library_in(error) == error.dlopen ? locate_name(error) : std::nullopt;
 }
 
 ActivatedEnvPtr ErrorLocator::likely_env() const {
@@ -47,9 +48,9 @@ ActivatedEnvPtr ErrorLocator::likely_env() const {
 
 std::string ErrorLocator::on_disk(const std::string& path) const {
   if (path::is_absolute(path) && machine_.disk().resolve_parent(path)) return path;
-  if (is_shortened(path)) return completions_.get(path, [&] { return completed(path); });
+  if (diagnose::is_shortened(path)) return completions_.get(path, [&] { return completed(path); });
   if (!path::is_absolute(path)) return {};
-  const std::string prefix = prefix_by_shape(path);
+  const std::string prefix = diagnose::prefix_by_shape(path);
   if (envs_.named_prefix().empty() || prefix.empty()) return {};
   const std::string normal = path::normalize(path);
   std::string moved = path::join(envs_.named_prefix(), path::below(normal, prefix).value_or(""));
@@ -57,7 +58,7 @@ std::string ErrorLocator::on_disk(const std::string& path) const {
 }
 
 std::string ErrorLocator::completed(const std::string& shortened) const {
-  const std::string_view tail = tail_of_shortened(shortened);
+  const std::string_view tail = diagnose::tail_of_shortened(shortened);
   const std::string prefix = envs_.default_prefix();
   for (const std::string& folder : {value_of(machine_.variables(), "HOME"), prefix}) {
     std::string whole = path::join(folder, tail);
@@ -82,14 +83,14 @@ paste::LoaderError ErrorLocator::with_paths_on_disk(paste::LoaderError error) co
 ActivatedEnvPtr ErrorLocator::env_to_search(const paste::LoaderError& error) const {
   if (!envs_.named_prefix().empty()) return envs_.at(envs_.named_prefix());
   for (const std::string& path : {error.dlopen, error.referenced_from}) {
-    if (path::is_absolute(path) && !is_shortened(path)) return envs_.holding(path);
+    if (path::is_absolute(path) && !diagnose::is_shortened(path)) return envs_.holding(path);
   }
-  return prefix_of_host(error).empty() ? likely_env() : env_of_host(error);
+  return diagnose::prefix_of_host(error).empty() ? likely_env() : env_of_host(error);
 }
 
 ActivatedEnvPtr ErrorLocator::env_of_host(const paste::LoaderError& error) const {
   if (ActivatedEnvPtr env = envs_.holding(on_disk(paste_.program))) return env;
-  if (ActivatedEnvPtr env = envs_.holding(on_disk(prefix_of_host(error) + "/bin"))) return env;
+  if (ActivatedEnvPtr env = envs_.holding(on_disk(diagnose::prefix_of_host(error) + "/bin"))) return env;
   for (const std::string& path : paste_.paths) {
     if (ActivatedEnvPtr env = envs_.holding(on_disk(path))) return env;
   }
@@ -113,9 +114,9 @@ std::optional<LocatedError> ErrorLocator::locate_file(const std::string& path, c
 
 std::optional<LocatedError> ErrorLocator::locate_name(const paste::LoaderError& error) const {
   ActivatedEnvPtr env = envs_.holding(error.dlopen);
-  if (!env && !path::is_absolute(error.dlopen) && !is_shortened(error.dlopen)) {
+  if (!env && !path::is_absolute(error.dlopen) && !diagnose::is_shortened(error.dlopen)) {
     // With paths in the text that are not here, it came from another machine, whatever is active on this one.
-    const bool is_elsewhere = envs_.named_prefix().empty() && !prefix_of_host(error).empty();
+    const bool is_elsewhere = envs_.named_prefix().empty() && !diagnose::prefix_of_host(error).empty();
     env = is_elsewhere ? env_of_host(error) : likely_env();
   }
   if (!env) return std::nullopt;
@@ -128,11 +129,11 @@ std::string ErrorLocator::host_for(const ActivatedEnv& env, const paste::LoaderE
   if (!machine_.setup().host.empty() || machine_.setup().no_host) return machine_.setup().host;
   const std::string_view program = scan::program_of_language(paste_.runtime);
   std::string host = error.dlopen.empty() ? "" : program_at(paste_.program);
-  if (host.empty() && !prefix_of_host(error).empty() && !env.environment().venv()) {
-    host = program_at(path::join(prefix_of_host(error), program.empty() ? "bin/python" : program));
+  if (host.empty() && !diagnose::prefix_of_host(error).empty() && !env.environment().venv()) {
+    host = program_at(path::join(diagnose::prefix_of_host(error), program.empty() ? "bin/python" : program));
   }
   if (host.empty()) host = program.empty() ? env.host() : program_at(path::join(env.prefix(), program));
-  return had_no_rpaths(error) && has_rpaths(machine_.file(host)) ? "" : host;
+  return diagnose::had_no_rpaths(error) && has_rpaths(machine_.file(host)) ? "" : host;
 }
 
 void ErrorLocator::choose_host(const ActivatedEnv& env, const paste::LoaderError& error, Root& root) const {

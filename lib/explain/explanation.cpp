@@ -135,12 +135,14 @@ class Explainer {
 
   /// For an error whose own files are not here. Its library may still be.
   void look_for(const LoaderError& error) {
-    const ActivatedEnvPtr env = lies_in_package_cache(error.referenced_from) ? nullptr : locator_.env_to_search(error);
-    const std::string library = library_in(error);
-    const bool says_what =
-        !library.empty() || !error.symbol.empty() || refusal_in(error).outcome || had_no_rpaths(error);
+    const ActivatedEnvPtr env =
+        diagnose::lies_in_package_cache(error.referenced_from) ? nullptr : locator_.env_to_search(error);
+    const std::string library = diagnose::library_in(error);
+    const bool says_what = !library.empty() || !error.symbol.empty() || diagnose::refusal_in(error).outcome ||
+                           diagnose::had_no_rpaths(error);
     if (env && says_what && is_in_whole(env, error)) return;
-    if (!env || plain_.named_prefix().empty() || !library.starts_with("@rpath/") || refusal_in(error).outcome) {
+    if (!env || plain_.named_prefix().empty() || !library.starts_with("@rpath/") ||
+        diagnose::refusal_in(error).outcome) {
       add_from_text(error);
       note(
           "The files in the error are not on this disk, so this is only what the text says. For the root cause, give "
@@ -169,7 +171,7 @@ class Explainer {
 
   void add_unreached(const ActivatedEnv& env, const LoaderError& error, const std::string& library) {
     const env::Package* owner = env.owner(library);
-    TextOnlyFinding found{
+    TextFinding found{
         .finding = with_rule({.paths = {library}, .evidence = {.library = error.library, .lacks_rpath = true}}),
         .description = {.message = fmt::format("the program can't load because macOS is not told where {} is",
                                                path::leaf(library))},
@@ -180,13 +182,13 @@ class Explainer {
                     path::shortened(library, env.prefix()),
                     owner == nullptr ? "" : " of " + diagnose::title_of(*owner)),
         "So the file that does is outside it, and has no rpath that leads there."};
-    found.description.advice = {{fmt::format("give that file the rpath {}, with `rpathfix edit -add_rpath FOLDER FILE`",
-                                             path::parent(library))}};
+    found.description.advice = {
+        fmt::format("give that file the rpath {}, with `rpathfix edit -add_rpath FOLDER FILE`", path::parent(library))};
     if (!is_ignored(found.finding)) result_.text_only.push_back(std::move(found));
   }
 
   void add_from_text(const LoaderError& error) {
-    for (TextOnlyFinding& found : findings_from_text(error, machine_)) {
+    for (TextFinding& found : diagnose::read_text(error)) {
       const Finding& finding = found.finding;
       if (is_ignored(finding)) continue;
       const env::Environment* home = machine_.environment_holding(finding.path());
@@ -286,7 +288,7 @@ class Explainer {
     };
     if (std::ranges::any_of(diagnosis.findings, fails_too)) {
       note(fmt::format("{} now fails in another way than the text says.", path::shortened(root, env->prefix())));
-    } else if ((!library_in(error).empty() || !error.symbol.empty()) && is_in_whole(env, error)) {
+    } else if ((!diagnose::library_in(error).empty() || !error.symbol.empty()) && is_in_whole(env, error)) {
       note(fmt::format("{} has changed since, and other files fail in the same way.",
                        path::shortened(root, env->prefix())));
     } else {
@@ -306,7 +308,7 @@ class Explainer {
   /// A system library's own dependencies are not simulated. Only a variable can make it take a file from the disk.
   bool is_system_library_shadowed(const LoaderError& error) const {
     return dyld::is_system_path(error.referenced_from) && !dyld::is_system_path(error.expected_in) &&
-           names_provider(error) && !file_found_in(machine_.disk(), error).empty();
+           diagnose::names_provider(error) && !file_found_in(machine_.disk(), error).empty();
   }
 
   static Assumptions variable_that_shadows(const ActivatedEnv& env, const LoaderError& error) {
@@ -316,10 +318,10 @@ class Explainer {
   }
 
   static bool files_cannot_tell(const ActivatedEnv& env, const LoaderError& error) {
-    if (refusal_in(error).is_beyond_files()) return true;
+    if (diagnose::refusal_in(error).is_beyond_files()) return true;
     if (error.kind != LoaderError::Kind::symbol_not_found) return false;
     const bool is_systems_own = dyld::is_system_path(error.referenced_from) &&
-                                !(names_provider(error) && !dyld::is_system_path(error.expected_in));
+                                !(diagnose::names_provider(error) && !dyld::is_system_path(error.expected_in));
     return error.symbol.empty() || is_systems_own || !env.settings().check_symbols;
   }
 
@@ -350,9 +352,9 @@ class Explainer {
 scan::Setup informed_setup(scan::Setup setup, const paste::Paste& paste) {
   dyld::Reported& reported = setup.dyld.reported;
   for (const LoaderError& error : paste.errors) {
-    if (!error.symbol.empty() && !names_provider(error)) reported.missing.insert(error.symbol);
+    if (!error.symbol.empty() && !diagnose::names_provider(error)) reported.missing.insert(error.symbol);
     if (dyld::is_system_path(error.expected_in)) reported.lacking.emplace(error.symbol, path::leaf(error.expected_in));
-    if (!error.library.empty() && !refusal_in(error).outcome) reported.missing.insert(error.library);
+    if (!error.library.empty() && !diagnose::refusal_in(error).outcome) reported.missing.insert(error.library);
   }
   return setup;
 }
@@ -365,9 +367,9 @@ Explanation explain(const scan::EnvSelector& envs, const paste::Paste& pasted) {
                                    envs.named_prefix());
   Explanation explanation = Explainer(envs, informed, paste).run();
   for (Diagnosis& diagnosis : explanation.diagnoses) diagnosis.from_paste = true;
-  for (TextOnlyFinding& found : explanation.text_only) sort_unique(found.finding.affected);
+  for (TextFinding& found : explanation.text_only) sort_unique(found.finding.affected);
   std::ranges::stable_sort(explanation.text_only, std::greater(),
-                           [](const TextOnlyFinding& found) { return found.finding.severity; });
+                           [](const TextFinding& found) { return found.finding.severity; });
   return explanation;
 }
 

@@ -6,18 +6,21 @@
 #include <vector>
 
 #include "diagnose/diagnosis.h"
-#include "explain/text_only.h"
+#include "diagnose/text/text_finding.h"
 #include "paste/loader_error.h"
 #include "scan/env_selector.h"
 
 namespace rpathfix::explain {
 
 using diagnose::Diagnosis;
+using diagnose::Finding;
+using diagnose::TextFinding;
 using scan::Fault;
+using scan::Severity;
 
 struct Explanation {
   std::vector<Diagnosis> diagnoses;  ///< One for each environment that was simulated.
-  std::vector<TextOnlyFinding> text_only;
+  std::vector<TextFinding> text_only;
   std::vector<std::string> notes;
 };
 

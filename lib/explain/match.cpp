@@ -20,10 +20,10 @@ Match match_of_symbol(const LoaderError& error, const std::string& found, const 
 
 /// For an error that has lost the name of its library.
 bool fits_what_is_left(const fs::Disk& disk, const LoaderError& error, const scan::Fault& fault) {
-  if (const std::optional<dyld::Outcome> outcome = refusal_in(error).outcome) {
+  if (const std::optional<dyld::Outcome> outcome = diagnose::refusal_in(error).outcome) {
     return fault.refusal() != nullptr && fault.refusal()->outcome == outcome;
   }
-  if (had_no_rpaths(error)) return fault.load_path.starts_with("@rpath/") && fault.refusal() == nullptr;
+  if (diagnose::had_no_rpaths(error)) return fault.load_path.starts_with("@rpath/") && fault.refusal() == nullptr;
   return error.referenced_from.empty() || disk.resolve(error.referenced_from).path == fault.requester;
 }
 
@@ -31,7 +31,7 @@ Match match_of_library(const fs::Disk& disk, const LoaderError& error, const std
                        const scan::Fault& fault) {
   if (fault.is_symbol()) return Match::none;
   if (!found.empty() && std::ranges::count(fault.attempts, found, &dyld::Attempt::file) > 0) return Match::exact;
-  const std::string library = library_in(error);
+  const std::string library = diagnose::library_in(error);
   if (library.empty() && found.empty()) return fits_what_is_left(disk, error, fault) ? Match::exact : Match::none;
   const bool is_same = text::equal_folded(path::leaf(library), path::leaf(fault.load_path)) ||
                        (path::is_absolute(library) && disk.resolve(library).path == fault.load_path);
@@ -55,7 +55,7 @@ Match match_of(const fs::Disk& disk, const LoaderError& error, const std::vector
 
 std::string file_found_in(const fs::Disk& disk, const LoaderError& error) {
   const std::string named =
-      error.kind == LoaderError::Kind::symbol_not_found ? error.expected_in : refusal_in(error).path;
+      error.kind == LoaderError::Kind::symbol_not_found ? error.expected_in : diagnose::refusal_in(error).path;
   if (!path::is_absolute(named)) return {};
   const fs::Resolved& real = disk.resolve(named);
   if (real.is_file()) return real.path;

@@ -36,7 +36,7 @@ class Reproducer {
         env_(*located.env),
         base_{.root = located.root, .reported = env_.settings().reported},
         found_(file_found_in(env_.disk(), error)),
-        refusal_(refusal_in(error)),
+        refusal_(diagnose::refusal_in(error)),
         process_(scan::Simulator(env_.machine(), env_.settings()).run(base_.root)),
         search_(search_in(process_.trace())) {}
 
@@ -59,11 +59,11 @@ class Reproducer {
  private:
   /// The search for the library that the text is about, or null.
   const dyld::Search* search_in(const dyld::Trace& trace) const {
-    const std::string_view wanted = path::leaf(names_provider(error_) ? error_.expected_in : error_.library);
+    const std::string_view wanted = path::leaf(diagnose::names_provider(error_) ? error_.expected_in : error_.library);
     const std::string provider_name = install_name_of(found_);
     const auto is_it = [&](const dyld::Search& search) {
       return text::equal_folded(path::leaf(search.load_path), wanted) || search.load_path == provider_name ||
-             (error_.library.empty() && search.load_path == error_.dlopen && !names_provider(error_));
+             (error_.library.empty() && search.load_path == error_.dlopen && !diagnose::names_provider(error_));
     };
     const auto found = std::ranges::find_if(trace.searches, is_it);
     return found == trace.searches.end() ? nullptr : &*found;
@@ -89,7 +89,7 @@ class Reproducer {
     const std::string& refused = found_.empty() && !path::is_absolute(refusal_.path) ? loaded : found_;
     const dyld::ImageFile* file = refused.empty() ? nullptr : env_.machine().file(refused);
     if (attempt.match != Match::exact && file != nullptr && !is_from_earlier_macos() &&
-        believe(refusal_, refused, *file, attempt.reported)) {
+        diagnose::believe(refusal_, refused, *file, attempt.reported)) {
       simulate(*assuming(env_, attempt.assumed, attempt.reported));
     }
     return attempt;
@@ -147,7 +147,8 @@ class Reproducer {
 
   /// Whether the library is found at a place that is not in the text's list.
   bool is_found_off_the_list() const {
-    if (search_ == nullptr || !search_->target || (error_.tried.empty() && !had_no_rpaths(error_))) return false;
+    if (search_ == nullptr || !search_->target || (error_.tried.empty() && !diagnose::had_no_rpaths(error_)))
+      return false;
     const auto folder_of = [&](const std::string& file) {
       return env_.disk().resolve(std::string(path::parent(file))).path;
     };
@@ -159,7 +160,7 @@ class Reproducer {
   /// Whether the defaults are searched turns on the SDK of files and on variables. And what the system has does not
   /// come and go, so its copy cannot be why a failure has ended.
   Attempt no_fallbacks() const {
-    if (search_ == nullptr || !scan::fell_back(*search_) || names_provider(error_)) return std::nullopt;
+    if (search_ == nullptr || !scan::fell_back(*search_) || diagnose::names_provider(error_)) return std::nullopt;
     if (process_.trace().images[*search_->target].file != nullptr && !is_found_off_the_list()) return std::nullopt;
     Reproduction attempt = base_;
     attempt.reported.without_fallbacks.insert(search_->load_path);
@@ -185,12 +186,12 @@ class Reproducer {
   Attempt other_host() const {
     const Root& root = base_.root;
     const bool is_named = (!paste_.program.empty() && env_.disk().resolve(paste_.program).path == root.host) ||
-                          env_.disk().same_folder(prefix_of_host(error_), env_.prefix());
+                          env_.disk().same_folder(diagnose::prefix_of_host(error_), env_.prefix());
     if (root.host.empty() || is_named || !env_.machine().setup().host.empty()) return std::nullopt;
     const bool is_other_arch =
         !paste_.arch.empty() && env_.settings().arch.empty() && env_.machine().slice(root.host, paste_.arch) == nullptr;
     // With no program, no symbol of the host's is defined, so any flat symbol would seem to be missing.
-    const bool is_flat = error_.kind == paste::LoaderError::Kind::symbol_not_found && !names_provider(error_);
+    const bool is_flat = error_.kind == paste::LoaderError::Kind::symbol_not_found && !diagnose::names_provider(error_);
     const bool was_not_asked = is_found_through_host() && is_found_off_the_list() && !has_been_mended();
     if (is_flat || !(is_other_arch || paste_.embeds_python || was_not_asked)) return std::nullopt;
     Reproduction attempt = base_;
@@ -204,7 +205,7 @@ class Reproducer {
   Attempt working_folder() const {
     if (search_ == nullptr || !scan::is_bare(search_->load_path)) return std::nullopt;
     Reproduction attempt = base_;
-    const std::string named = names_provider(error_) ? error_.expected_in : refusal_.path;
+    const std::string named = diagnose::names_provider(error_) ? error_.expected_in : refusal_.path;
     attempt.assumed.cwd =
         found_.empty() ? "/"
                        : path::before_tail(named, path::normalize("/" + search_->load_path).substr(1)).value_or("");
@@ -217,7 +218,7 @@ class Reproducer {
   Attempt loaded_first() const {
     const bool is_of_process = env_.holds(found_) || scan::python::is_in_site_packages(found_) ||
                                text::contains(found_, ".app/") || paste_.embeds_python || base_.root.host.empty();
-    if (!names_provider(error_) || base_.root.kind == Root::Kind::program || !is_of_process ||
+    if (!diagnose::names_provider(error_) || base_.root.kind == Root::Kind::program || !is_of_process ||
         env_.machine().file(found_) == nullptr || base_.root.path == found_) {
       return std::nullopt;
     }
@@ -228,13 +229,13 @@ class Reproducer {
 
   Attempt unseen_variable() const {
     if (found_.empty() || search_ == nullptr) return std::nullopt;
-    const std::string named = names_provider(error_) ? error_.expected_in : refusal_.path;
+    const std::string named = diagnose::names_provider(error_) ? error_.expected_in : refusal_.path;
     const std::string_view name = scan::library_name(named);
     const std::string folder = path::normalize(named.substr(0, named.size() - name.size()));
-    if (is_default_place(path::join(folder, "x")) && has_been_mended()) return std::nullopt;
+    if (diagnose::is_default_place(path::join(folder, "x")) && has_been_mended()) return std::nullopt;
 
     // dyld goes on past a file that it refuses, so a variable that adds a folder cannot have made that search fail.
-    const bool comes_first = names_provider(error_);
+    const bool comes_first = diagnose::names_provider(error_);
     const std::string variable = fmt::format("DYLD_{}{}_PATH", comes_first ? "" : "FALLBACK_",
                                              text::contains(name, "/") ? "FRAMEWORK" : "LIBRARY");
     Reproduction attempt = base_;
@@ -254,7 +255,7 @@ class Reproducer {
   const ActivatedEnv& env_;
   Reproduction base_;
   std::string found_;
-  RefusedFile refusal_;
+  diagnose::RefusedFile refusal_;
   dyld::Process process_;       ///< With no assumption.
   const dyld::Search* search_;  ///< In that process.
 };

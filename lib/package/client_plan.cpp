@@ -5,14 +5,11 @@
 #include "base/escape.h"
 #include "base/fail.h"
 #include "base/limits.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "env/formats/json.h"
 #include "env/formats/reading.h"
 #include "env/records/record.h"
-#include "env/settings/channel.h"
-#include "package/archive.h"
 
 namespace rpathfix::package {
 namespace {
@@ -70,11 +67,8 @@ ClientPlan plan_in_actions(const Json& actions, const Json& document) {
 
 /// pixi names a conda package by its URL, and a wheel under another key.
 void add_pixi_package(const Json& side, std::vector<env::Package>& to) {
-  const std::string url = side["conda"].string();
-  const std::optional<env::Dist> dist = env::Dist::parse(archive_stem(path::leaf(url)));
-  if (!dist) return;
-  const env::Channel channel = env::Channel::parse(path::parent(url));
-  to.push_back({dist->name, dist->version, dist->build, channel.name, channel.argument, channel.subdir});
+  if (std::optional<env::Package> package = env::package_at_url(side["conda"].string()))
+    to.push_back(std::move(*package));
 }
 
 std::vector<ClientPlan> plans_of_pixi(const Json& environments) {

@@ -79,7 +79,7 @@ std::string places_of(const Finding& finding, const Style& style) {
 
 /// `rpathfix fix` tells in its own purpose what it is worth.
 std::string basis_in_words(const Cure& cure) {
-  if (cure.steps().empty() || cure.steps().front().front() == "rpathfix") return {};
+  if (cure.steps().empty() || cure.is_repair()) return {};
   if (cure.basis() == "simulated") return " (works in simulation)";
   return cure.basis() == "recorded" ? " (from the records; not simulated)" : " (likely; not simulated)";
 }

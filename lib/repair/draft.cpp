@@ -36,10 +36,7 @@ SourcePtr edited_by(const scan::ActivatedEnv& env, const std::string& path, cons
   std::vector<edit::Edit> edits;
   for (const auto& [remedy, step] : requests) {
     for (const edit::Edit& change : step->edits) {
-      const auto is_same = [&](const edit::Edit& other) {
-        return other.kind == change.kind && other.from == change.from && other.to == change.to;
-      };
-      if (std::ranges::none_of(edits, is_same)) edits.push_back(change);
+      if (std::ranges::count(edits, change) == 0) edits.push_back(change);
     }
   }
   const dyld::ImageFile* file = env.machine().file(path);

@@ -24,4 +24,12 @@ Remedy edit_of(const ActivatedEnv& env, const std::string& path, std::vector<edi
           .risk = risk_of_signing(env, path)};
 }
 
+Remedy edit_in_place(const ActivatedEnv& env, const std::string& path, dyld::Outcome outcome) {
+  using Kind = edit::Edit::Kind;
+  if (outcome == dyld::Outcome::bad_signature) return edit_of(env, path, {}, "sign it again");
+  if (outcome == dyld::Outcome::duplicate_rpath)
+    return edit_of(env, path, {{.kind = Kind::drop_duplicate_rpaths}}, "drop the duplicate rpath");
+  return edit_of(env, path, {{.kind = Kind::clear_zero_fill_offsets}}, "clear the offset of its zero-fill section");
+}
+
 }  // namespace rpathfix::repair

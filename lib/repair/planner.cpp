@@ -14,24 +14,6 @@ namespace {
 using diagnose::Diagnosis;
 using scan::Root;
 
-/// Each root once. An edit goes into every slice, so a universal program is guarded as each of its architectures.
-std::vector<Root> as_each_architecture(const scan::Machine& machine, const std::vector<Root>& roots) {
-  std::vector<Root> all;
-  std::set<std::string> known;
-  for (const Root& root : roots) {
-    if (!known.insert(root.path + '\0' + root.host + '\0' + root.arch).second) continue;
-    all.push_back(root);
-    const dyld::ImageFile* program = machine.file(root.host.empty() ? root.path : root.host);
-    if (program == nullptr || program->image().slices.size() < 2) continue;
-    for (const macho::Slice& slice : program->image().slices) {
-      if (slice.arch != "arm64" && slice.arch != "x86_64") continue;
-      all.push_back(root);
-      all.back().arch = slice.arch;
-    }
-  }
-  return all;
-}
-
 /// As key_of() takes them.
 Faults faults_or_null(const Task& task) { return task.faults.empty() ? Faults{nullptr} : task.faults; }
 
@@ -57,6 +39,23 @@ Keys keys_of(const diagnose::Finding& finding) {
   Keys keys;
   for (const scan::Fault& fault : finding.faults) keys.insert(key_of(finding, &fault));
   return keys;
+}
+
+std::vector<Root> as_each_architecture(const scan::Machine& machine, const std::vector<Root>& roots) {
+  std::vector<Root> all;
+  std::set<std::string> known;
+  for (const Root& root : roots) {
+    if (!known.insert(root.path + '\0' + root.host + '\0' + root.arch).second) continue;
+    all.push_back(root);
+    const dyld::ImageFile* program = machine.file(root.host.empty() ? root.path : root.host);
+    if (program == nullptr || program->image().slices.size() < 2) continue;
+    for (const macho::Slice& slice : program->image().slices) {
+      if (slice.arch != "arm64" && slice.arch != "x86_64") continue;
+      all.push_back(root);
+      all.back().arch = slice.arch;
+    }
+  }
+  return all;
 }
 
 Planner::Planner(Diagnosis diagnosis, DependantEnvs* dependants)

@@ -21,6 +21,9 @@ using Keys = std::set<std::string>;
 /// What tells that a finding, or a part of it, is still there in a later diagnosis.
 Keys keys_of(const diagnose::Finding& finding);
 
+/// Each root once. An edit goes into every slice, so a universal program is guarded as each of its architectures.
+std::vector<scan::Root> as_each_architecture(const scan::Machine& machine, const std::vector<scan::Root>& roots);
+
 /// Why a failure was left as it is.
 struct Refusal {
   std::string reason;             ///< A clause.

@@ -65,12 +65,8 @@ class Proposer {
   /// For a file that is there and unsound.
   void mend_file(const std::string& path) {
     const std::optional<dyld::Outcome> outcome = finding_.evidence.outcome;
-    if (outcome == dyld::Outcome::duplicate_rpath) {
-      add({edit_of(env_, path, {{.kind = edit::Edit::Kind::drop_duplicate_rpaths}}, "drop the duplicate rpath")});
-    } else if (outcome == dyld::Outcome::zero_fill_offset) {
-      add({edit_of(env_, path, {{.kind = edit::Edit::Kind::clear_zero_fill_offsets}},
-                   "clear the offset of its zero-fill section")});
-    }
+    if (dyld::is_cured_by_edit(outcome) && outcome != dyld::Outcome::bad_signature)
+      add({edit_in_place(env_, path, *outcome)});
     // The package's own copy most likely has the same fault.
     if (!task_.remedies.empty() && task_.remedies.back().risk.empty()) return;
     if (finding_.evidence.refused_from && !dyld::is_cured_by_edit(outcome)) {
@@ -78,7 +74,7 @@ class Proposer {
       return;
     }
     restore_file(path);
-    if (outcome == dyld::Outcome::bad_signature) add({edit_of(env_, path, {}, "sign it again")});
+    if (outcome == dyld::Outcome::bad_signature) add({edit_in_place(env_, path, *outcome)});
   }
 
   /// The links on the way to an obstacle, the last first. Any of them may be the one that is wrong.

@@ -134,16 +134,20 @@ std::vector<std::string> fitting(const ActivatedEnv& env, const Fault& fault,
 
 /// A venv has no package manager for libraries, so it may have to count on one that is outside it.
 Remedies ways_outside(const ActivatedEnv& env, const Fault& fault) {
-  Remedies remedies;
   const std::string library = env.environment().venv() ? fitting_outside(env, fault) : "";
-  if (library.empty()) return remedies;
-  add_ways_to_edit(remedies, env, fault.requester, fault, {Kind::change_load_path, fault.load_path, library},
-                   fmt::format("ask for {} in place of {}", library, fault.load_path));
+  Remedies remedies = library.empty() ? Remedies() : ways_by_full_path(env, fault, library);
   for (Remedy& remedy : remedies) remedy.risk = "it counts on a library outside the venv, which may change";
   return remedies;
 }
 
 }  // namespace
+
+Remedies ways_by_full_path(const ActivatedEnv& env, const Fault& fault, const std::string& library) {
+  Remedies remedies;
+  add_ways_to_edit(remedies, env, fault.requester, fault, {Kind::change_load_path, fault.load_path, library},
+                   fmt::format("ask for {} in place of {}", library, fault.load_path));
+  return remedies;
+}
 
 Remedies ways_to(const ActivatedEnv& env, const Fault& fault, const std::string& library) {
   Remedies remedies;

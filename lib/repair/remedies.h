@@ -24,6 +24,8 @@ Restoration restore(const ActivatedEnv& env, const std::string& path);
 Remedies reach(const ActivatedEnv& env, const scan::Fault& fault);
 /// The ways to lead it to one path, which need not exist yet.
 Remedies ways_to(const ActivatedEnv& env, const scan::Fault& fault, const std::string& library);
+/// The same for a library that is no part of the environment, and so is asked for by its full path.
+Remedies ways_by_full_path(const ActivatedEnv& env, const scan::Fault& fault, const std::string& library);
 
 /// Copies the library from another environment to `destination`, with what it needs from there. Each call takes the
 /// next environment that has it. `env` and `fault` must outlive the result.
@@ -32,5 +34,8 @@ MoreRemedies borrow(const ActivatedEnv& env, const scan::Fault& fault, const std
 /// Edits a file and signs it again. That is safe unless it would hide damage or discard a developer's signature.
 Remedy edit_of(const ActivatedEnv& env, const std::string& path, std::vector<edit::Edit> edits,
                std::string description);
+
+/// The edit for a file that the loader refuses, with an outcome that is_cured_by_edit().
+Remedy edit_in_place(const ActivatedEnv& env, const std::string& path, dyld::Outcome outcome);
 
 }  // namespace rpathfix::repair

@@ -14,7 +14,7 @@
 #include "dyld/profile.h"
 #include "scan/packaged/packaged_roots.h"
 
-namespace rpathfix::cure {
+namespace rpathfix::report {
 namespace {
 
 diagnose::Diagnosis diagnose_packaged(const scan::ActivatedEnvPtr& env) {
@@ -119,4 +119,4 @@ PackagedFindings packaged_findings(const std::vector<scan::ActivatedEnvPtr>& env
   return std::move(report).result();
 }
 
-}  // namespace rpathfix::cure
+}  // namespace rpathfix::report

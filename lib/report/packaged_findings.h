@@ -6,7 +6,7 @@
 
 #include "report/reported.h"
 
-namespace rpathfix::cure {
+namespace rpathfix::report {
 
 /// What a package's maintainer is told. The cure is a change to the recipe, so there are no commands.
 struct PackagedFindings {
@@ -21,4 +21,4 @@ struct PackagedFindings {
 PackagedFindings packaged_findings(const std::vector<scan::ActivatedEnvPtr>& envs,
                                    const diagnose::Diagnosis* on_builder = nullptr);
 
-}  // namespace rpathfix::cure
+}  // namespace rpathfix::report

@@ -20,7 +20,7 @@
 #include "env/places/discovery.h"
 #include "env/records/requirements.h"
 
-namespace rpathfix::cure {
+namespace rpathfix::report {
 namespace {
 
 using package::ClientPlan;
@@ -53,20 +53,11 @@ std::string prefix_for(const scan::EnvSelector& envs, const std::vector<ClientPl
   return {};
 }
 
-std::string subdir_of(const env::Environment& environment) {
-  std::map<std::string, std::size_t> counts;
-  for (const env::Package* package : environment.packages().all()) {
-    if (!package->subdir.empty() && package->subdir != "noarch") ++counts[package->subdir];
-  }
-  return counts.empty() ? ""
-                        : std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
-}
-
 /// pixi plans for every environment and platform of its workspace at once.
 ClientPlan plan_for(const env::Environment& environment, const std::vector<ClientPlan>& plans,
                     std::vector<std::string>& notes) {
   if (plans.empty() || plans.front().environment.empty()) return plans.empty() ? ClientPlan() : plans.front();
-  const std::string subdir = subdir_of(environment);
+  const std::string subdir = environment.packages().subdir();
   ClientPlan ours;
   Words others;
   for (const ClientPlan& plan : plans) {
@@ -148,7 +139,7 @@ ReportedFinding foreseen(const scan::ActivatedEnv& env, std::vector<diagnose::Fi
   return reported;
 }
 
-void add_findings(Preview& preview, const Difference& difference) {
+void add_findings(Preview& preview, const cure::Difference& difference) {
   const std::string not_yet = "the transaction has not been carried out";
   std::vector<diagnose::Finding> errors;
   for (const diagnose::Finding& finding : difference.added) {
@@ -161,7 +152,7 @@ void add_findings(Preview& preview, const Difference& difference) {
   if (errors.empty()) return;
   ReportedFinding error = foreseen(*preview.after, std::move(errors), not_yet);
   error.cures.ways = {
-      {.purpose = "leave the environment as it is, and do not carry out this plan", .basis = Basis::simulated}};
+      {.purpose = "leave the environment as it is, and do not carry out this plan", .basis = cure::Basis::simulated}};
   preview.findings.insert(preview.findings.begin(), std::move(error));
 }
 
@@ -221,12 +212,12 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
     result.after = result.before->with_view(package::lay_over(environment, transaction));
   };
   parallel_pair(environment.jobs(), [&] { before = diagnose::diagnose(result.before, {}); }, carry_out);
-  const Difference difference = difference_of(before, diagnose::diagnose(result.after, {}), transaction);
+  const cure::Difference difference = cure::difference_of(before, diagnose::diagnose(result.after, {}), transaction);
   add_findings(result, difference);
   warn_of_unseen(result, transaction);
   for (const diagnose::Finding& finding : before.findings) {
-    const Ids requests = request_ids_of(*result.before, finding);
-    if (!has_any(requests, difference.failing))
+    const cure::Ids requests = cure::request_ids_of(*result.before, finding);
+    if (!cure::has_any(requests, difference.failing))
       result.mended.push_back(foreseen(*result.before, {finding}, "the transaction will mend it"));
   }
   std::ranges::set_difference(difference.failing_before, difference.failing,
@@ -241,8 +232,8 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
                     text::listed(result.unseen) + (result.unseen.size() == 1 ? " is" : " are"),
                     result.unseen.size() == 1 ? "it" : "they"));
   }
-  result.way_back = way_back_from(*result.after, environment, changes);
+  result.way_back = cure::way_back_from(*result.after, environment, changes);
   return result;
 }
 
-}  // namespace rpathfix::cure
+}  // namespace rpathfix::report

@@ -8,7 +8,7 @@
 #include "report/reported.h"
 #include "scan/env_selector.h"
 
-namespace rpathfix::cure {
+namespace rpathfix::report {
 
 /// One package of a client's plan.
 struct PlannedChange {
@@ -23,9 +23,9 @@ struct Preview {
   std::vector<PlannedChange> changes;     ///< By name.
   std::vector<ReportedFinding> findings;  ///< The new ones, of `after`. All the errors are one.
   std::vector<ReportedFinding> mended;    ///< Of `before`.
-  Ids mended_requests;
+  cure::Ids mended_requests;
   Words unseen;  ///< Packages that are not downloaded, sorted.
-  Steps way_back;
+  installers::Steps way_back;
   std::vector<std::string> notes;
 };
 
@@ -35,4 +35,4 @@ std::vector<PlannedChange> with_requests(const env::Environment& environment, st
 /// Throws `not-found` or `bad-option` if it cannot tell which environment the plans are for.
 Preview preview(const scan::EnvSelector& envs, const std::vector<package::ClientPlan>& plans);
 
-}  // namespace rpathfix::cure
+}  // namespace rpathfix::report

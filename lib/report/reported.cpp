@@ -1,7 +1,6 @@
 #include "report/reported.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <span>
 
@@ -10,19 +9,15 @@
 #include "base/lists.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "cure/commands.h"
-#include "cure/package_cures.h"
+#include "cure/cures.h"
 #include "diagnose/finding_writer.h"
 #include "diagnose/investigation.h"
-#include "env/records/match_spec.h"
 
-namespace rpathfix::cure {
+namespace rpathfix::report {
 namespace {
 
 using diagnose::Finding;
 using Fix = repair::Fixability::Fix;
-
-constexpr std::size_t most_cures = 3;
 
 /// Equal for the errors of one cause; "" for a finding that stands alone.
 std::string cause_key(const Finding& finding) {
@@ -72,74 +67,17 @@ void read_records(const diagnose::Diagnosis& diagnosis) {
   diagnosis.env->environment().packages().read_records_of(paths);
 }
 
-Words repair_command_for(const diagnose::Diagnosis& diagnosis, const Words& target_flags, bool unsafe) {
-  Words words = {"rpathfix", "fix", "-p", diagnosis.env->prefix()};
-  if (unsafe) words.emplace_back("--unsafe");
-  append(words, target_flags);
-  append(words, diagnosis.fix_arguments.value_or(Words()));
-  append(words, diagnosis.scope.paths);
-  append(words, diagnosis.scope.names);
-  return words;
-}
-
-/// `rpathfix fix` comes first when it is safe, and last when it is not.
-void add_repair(std::vector<Cure>& ways, const repair::Fixability& fixability, Words command) {
-  const bool can_help = fixability.fix != Fix::none || fixability.partly;
-  ways.resize(std::min(ways.size(), most_cures - (can_help ? 1 : 0)));
-  if (!can_help) return;
-  Cure cure{.steps = {std::move(command)}, .basis = Basis::simulated, .is_repair = true};
-  if (fixability.fix == Fix::unsafe) {
-    cure.purpose = fmt::format("repair it now (unsafe, since {}; can be undone)", fixability.risk);
-  } else {
-    cure.purpose =
-        fmt::format("repair {} now (safe, no download, can be undone)", fixability.partly ? "some of it" : "it");
-  }
-  // One that leaves some of it broken comes after those that cure it all.
-  const auto is_sound = [](const Cure& other) { return other.basis != Basis::likely; };
-  const auto place = fixability.fix == Fix::safe ? ways.begin()
-                     : fixability.partly         ? std::ranges::find_if_not(ways, is_sound)
-                                                 : ways.end();
-  ways.insert(place, std::move(cure));
-}
-
-/// A requirement with no version tells which package, but not which build.
-bool is_guess(const Cure& cure) {
-  return cure.basis == Basis::likely || std::ranges::any_of(cure.request.specs, [](const std::string& spec) {
-           return env::MatchSpec::parse(spec).value_or(env::MatchSpec()).version.empty();
-         });
-}
-
-/// Run by hand, a transaction that is only a guess may break what works, and one that fails leaves aside what was moved
-/// for it. `fix --packages` previews the one and puts back the other, so it comes just before such a cure.
-void add_guarded_run(std::vector<Cure>& ways, const std::string& prefix, Words command) {
-  const bool are_guesses = std::ranges::all_of(ways, is_guess);
-  const auto by_hand = std::ranges::find_if(ways, [&](const Cure& cure) {
-    return (are_guesses || !cure.preparation.empty()) && is_transaction(cure.steps, prefix);
-  });
-  if (by_hand == ways.end()) return;
-  command.insert(command.begin() + 2, "--packages");
-  const auto guarded =
-      ways.insert(by_hand, {.purpose = by_hand->purpose + ", if that works in a preview (downloads, then asks)",
-                            .steps = {std::move(command)},
-                            .basis = by_hand->basis,
-                            .is_repair = true});
-  if (ways.size() <= most_cures) return;
-  const auto spare = std::find_if(std::make_reverse_iterator(ways.end()), ways.rend(),
-                                  [&](const Cure& cure) { return !cure.is_repair && &cure != &*(guarded + 1); });
-  ways.erase(std::next(spare).base());
-}
-
 }  // namespace
 
 ReportedFinding folded(const scan::ActivatedEnv& env, std::vector<Finding>& findings) {
   put_chief_first(env, findings);
   ReportedFinding reported{.finding = findings.front(),
-                           .requests = request_ids_of(env, findings.front()),
+                           .requests = cure::request_ids_of(env, findings.front()),
                            .failures = repair::keys_of(findings.front())};
   diagnose::PackageEvidence& packages = reported.finding.packages;
   for (const Finding& other : std::span(findings).subspan(1)) {
     append(reported.finding.affected, other.affected);
-    reported.requests.merge(request_ids_of(env, other));
+    reported.requests.merge(cure::request_ids_of(env, other));
     reported.failures.merge(repair::keys_of(other));
     if (other.packages.conda_home != packages.conda_home) continue;
     append(packages.violations, other.packages.violations);
@@ -161,7 +99,7 @@ ReportedFinding folded(const scan::ActivatedEnv& env, std::vector<Finding>& find
   return reported;
 }
 
-std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagnosis, const Words& target_flags,
+std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagnosis, const Options& options,
                                                repair::DependantEnvs* dependants) {
   struct Group {
     std::vector<Finding> findings;
@@ -183,9 +121,7 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
     groups[position].fixabilities.push_back(fixabilities[i]);
   }
 
-  const bool may_run_client = std::ranges::count(target_flags, "--sysroot") == 0 && diagnosis.fix_arguments &&
-                              !diagnosis.env->environment().frozen();
-  PackageSimulator simulator(diagnosis);
+  cure::PackageSimulator simulator(diagnosis);
   std::vector<ReportedFinding> all;
   for (Group& group : groups) {
     ReportedFinding& reported = all.emplace_back(folded(*diagnosis.env, group.findings));
@@ -193,18 +129,10 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
     if (!diagnosis.fix_arguments && (reported.fixability.fix != Fix::none || reported.fixability.partly)) {
       reported.fixability = {.refusal = {"only the pasted error shows it"}};
     }
-    Cures& cures = reported.cures;
-    cures = package_cures(simulator, group.findings, reported.description.advice,
-                          repair_command_for(diagnosis, target_flags, false));
-    add_repair(cures.ways, reported.fixability,
-               repair_command_for(diagnosis, target_flags, reported.fixability.fix == Fix::unsafe));
-    if (may_run_client && reported.finding.severity == scan::Severity::error)
-      add_guarded_run(cures.ways, diagnosis.env->prefix(), repair_command_for(diagnosis, target_flags, false));
-    if (cures.ways.empty() && cures.remarks.empty() && reported.finding.severity == scan::Severity::error) {
-      cures.remarks.emplace_back("No known command cures this, because nothing here tells which package would.");
-    }
+    reported.cures =
+        cure::cures_for(simulator, group.findings, reported.description.advice, reported.fixability, options);
   }
   return all;
 }
 
-}  // namespace rpathfix::cure
+}  // namespace rpathfix::report

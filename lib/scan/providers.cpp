@@ -122,7 +122,8 @@ std::vector<std::string> outside_libraries(const ActivatedEnv& env, const Fault&
     if (is_library_for(env.machine(), in_base, fault.arch)) found.push_back(std::move(in_base));
   }
   if (!fault.requester.empty() && !env.holds(fault.requester)) {
-    for (const char* folder : {".", "lib", "../lib", "../../lib", "../../../lib", "../Frameworks"}) {
+    for (const char* folder :
+         {".", "lib", "../lib", "../lib64", "../libexec", "../../lib", "../../../lib", "../Frameworks"}) {
       std::string near = path::normalize(path::join(path::join(path::parent(fault.requester), folder), name));
       if (is_library_for(env.machine(), near, fault.arch)) found.push_back(std::move(near));
     }

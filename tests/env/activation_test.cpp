@@ -69,14 +69,7 @@ TEST_F(ActivationTest, FindsTheLineOfAProfile) {
   ASSERT_EQ(found.size(), 2U);
   EXPECT_EQ(found[0].value, "/opt/old:");
   EXPECT_EQ(found[1].value, "/opt/fish");
-  EXPECT_THAT(how_to_unset(environment(), found[0]),
-              testing::FieldsAre("remove line 3 of /Users/a/.zshrc", testing::IsEmpty()));
-}
-
-TEST_F(ActivationTest, CondaUnsetsWhatItSet) {
-  mac.write(base + "/conda-meta/state", R"({"env_vars": {"X": "/opt/old"}})");
-  EXPECT_THAT(how_to_unset(environment(), settings().at(0)).command,
-              testing::ElementsAre("conda", "env", "config", "vars", "unset", "-p", base, "X"));
+  EXPECT_EQ(found[0].line, 3U);
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ TEST_F(TextOnly, NoCommandTakesCondasOwnLibraryAwayOrAsksHomebrewForAnOldOne) {
   expect(not_loaded("@rpath/libarchive.13.dylib", "/opt/conda/lib/libmamba.2.dylib"), "other-version",
          "--solver classic -c conda-forge conda-forge::libarchive");
   expect(refused("/Applications/A.app/a.so", "duplicate LC_RPATH '/x'"), "duplicate-rpath",
-         "rpathfix edit -delete_rpath /x /Applications/A.app/a.so");
+         "rpathfix edit --drop-duplicate-rpaths /Applications/A.app/a.so");
 }
 
 TEST_F(TextOnly, ASymbolTellsWhereToLook) {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # The libraries that one module alone may use, by the first name of their headers.
-SOLE_USERS = {"LIEF": "macho", "yaml.h": "env", "utf8proc.h": "base", "archive.h": "package"}
+SOLE_USERS = {"LIEF": "macho", "yaml.h": "env", "toml++": "env", "utf8proc.h": "base", "archive.h": "package"}
 
 
 def includes(folder: Path) -> Iterator[tuple[Path, str]]:

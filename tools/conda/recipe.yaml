@@ -31,6 +31,7 @@ requirements:
     - liblief 0.17.*
     - libutf8proc >=2.11
     - yaml 0.2.*
+    - tomlplusplus >=3.3
     - libarchive >=3.7
     - bzip2
     - liblzma-static
@@ -40,7 +41,7 @@ requirements:
       then: openssl 3.*
   ignore_run_exports:
     # conda's solver pins a version of fmt, and the plugin has to be installed beside it. The others are static.
-    from_package: [fmt, yaml, libarchive, bzip2, liblzma-static, zlib, zstd-static]
+    from_package: [fmt, yaml, tomlplusplus, libarchive, bzip2, liblzma-static, zlib, zstd-static]
   run_exports:
     - ${{ pin_subpackage('rpathfix', upper_bound='x.x') }}
 

@@ -189,7 +189,8 @@ dev_test_install() {
         ;;
       wheel)
         use_packages
-        sh "$root/tests/package/wheel_test.sh" "$work" "$wheel" "$tree/tests/compat/compat_test" "$clients"
+        use_linters
+        PATH=$PATH:$root/.dev/linters/bin sh "$root/tests/package/wheel_test.sh" "$work" "$wheel" "$tree/tests/compat/compat_test" "$clients"
         ;;
       fetch-content) sh "$root/tests/package/fetch_content_test.sh" "$work" ;;
       conda)

@@ -32,6 +32,7 @@ LIBRARIES = (
     Library("Boost", "Boost::filesystem", (), "libboost_filesystem.dylib", in_namespace("boost", "filesystem")),
     Library("Boost", "Boost::json", (), "libboost_json.dylib", in_namespace("boost", "json")),
     Library("utf8proc", "utf8proc::utf8proc", ("utf8proc.h",), "libutf8proc.3.dylib", "_utf8proc_"),
+    Library("tomlplusplus", "tomlplusplus::tomlplusplus", ("toml++",)),
     Library("CLI11", "CLI11::CLI11", ("CLI",)),
     Library("GTest", "GTest::gmock_main", ("gtest", "gmock"), "libgmock_main.dylib", in_namespace("testing")),
 )

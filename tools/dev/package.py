@@ -62,7 +62,11 @@ def copy_elf_libraries(binaries: list[Path], libraries: Path, folder: Path) -> l
 
 def copy_licences(libraries: list[str], toolchain: Path, folder: Path) -> None:
     """Also of the libraries that are static or only headers, since their code is in our binaries."""
-    wanted = {f"lib/{name}" for name in libraries} | {"include/CLI/CLI.hpp", *(f"lib/lib{name}.a" for name in STATIC)}
+    wanted = {f"lib/{name}" for name in libraries} | {
+        "include/CLI/CLI.hpp",
+        "include/toml++/toml.h",
+        *(f"lib/lib{name}.a" for name in STATIC),
+    }
     index = ["The software of others in this archive. Each is conda-forge's build, and its folder has its licence.", ""]
     for file in sorted((toolchain / "conda-meta").glob("*.json")):
         record = json.loads(file.read_text())

@@ -1,7 +1,4 @@
-#include <set>
-
 #include "base/path.h"
-#include "diagnose/quarantine_folder.h"
 #include "diagnose/rule.h"
 #include "dyld/checks/slice_choice.h"
 
@@ -19,6 +16,8 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   std::optional<Cause> cause = claim_refusal(context, fault, accounts_for);
   if (cause && cause->evidence.outcome == dyld::Outcome::quarantined) cause->keys = {"quarantine"};
   if (!cause || cause->evidence.outcome != dyld::Outcome::policy) return cause;
+  const Root& root = context.first_root(fault);
+  cause->evidence.program = root.kind == Root::Kind::program ? root.path : root.host;
   // A hardened program also refuses relative paths, and then it is the path that is wrong.
   const bool names_a_place = path::is_absolute(fault.load_path) || fault.load_path.starts_with('@');
   return names_a_place && context.env().machine().file(cause->path) != nullptr ? cause : std::nullopt;
@@ -42,27 +41,20 @@ std::vector<Cause> notice(const RuleContext& context) {
   return causes;
 }
 
-void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
+void investigate(const ActivatedEnv& env, Finding& finding) {
+  const std::string& program = finding.evidence.program;
+  const macho::Slice* slice = program.empty() ? nullptr : env.machine().slice(program, finding.faults.front().arch);
+  if (slice != nullptr && !env.machine().file(program)->signature(*slice).has_identity)
+    finding.mac.hardened_ad_hoc = program;
   finding.packages.may_differ_from_package = finding.evidence.outcome == dyld::Outcome::bad_signature;
 }
 
 void describe_quarantine(FindingWriter& writer) {
-  const ActivatedEnv& env = writer.env();
   writer.blame(writer.file() + " is in quarantine");
   writer.say_owner();
   writer.say(
       "It came from a download, and Apple has not notarised it. macOS then says \"cannot be opened\", "
       "\"disallowed by system policy\" or \"Killed: 9\".");
-  std::set<std::string> folders;
-  for (const std::string& file : writer.finding().paths) folders.insert(quarantine_folder_of(env.disk(), file));
-  // PyPI has a program of the same name, which takes other options.
-  std::vector<std::string> command = {env.disk().resolve(env.prefix() + "/bin/xattr") ? "/usr/bin/xattr" : "xattr",
-                                      "-dr", "com.apple.quarantine"};
-  const std::size_t first_folder = command.size();
-  for (const std::string& folder : folders) {
-    if (command.size() == first_folder || !path::is_within(folder, command.back())) command.push_back(folder);
-  }
-  writer.advise("clear the quarantine, if you trust where it came from", std::move(command));
 }
 
 void describe(FindingWriter& writer) {
@@ -76,7 +68,10 @@ void describe(FindingWriter& writer) {
     writer.blame(fmt::format("the program does not trust the signature of {}", writer.file()));
     writer.say_owner();
     writer.say("A hardened program loads only libraries that Apple or its own developer signed.");
-    writer.advise("load it from a program that is not hardened, such as the environment's own python");
+    if (!finding.mac.hardened_ad_hoc.empty())
+      writer.say("This one is signed ad hoc and so has no developer: it refuses even its own.");
+    if (!env.loose() || finding.mac.hardened_ad_hoc.empty())
+      writer.advise("load it from a program that is not hardened, such as the environment's own python");
     return;
   }
   const dyld::ImageFile& file = *env.machine().file(finding.path());

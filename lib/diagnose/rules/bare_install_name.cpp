@@ -8,11 +8,6 @@
 namespace rpathfix::diagnose::rules::bare_install_name {
 namespace {
 
-bool accounts_for(const Evidence& evidence) {
-  return !evidence.requester.empty() && !evidence.library.empty() && scan::is_bare(evidence.library) &&
-         evidence.outcome == dyld::Outcome::absent;
-}
-
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   if (!scan::is_bare(fault.load_path)) return std::nullopt;
   const std::vector<std::string> libraries = scan::same_name_libraries(context.env(), fault);
@@ -30,7 +25,7 @@ std::vector<Cause> notice(const RuleContext& context) {
     if (libraries.empty() || !context.is_in_scope(hit.requester)) continue;
     causes.push_back({.path = hit.requester,
                       .keys = {hit.load_path},
-                      .evidence = {.candidate = libraries.front()},
+                      .evidence = {.library = hit.load_path, .candidate = libraries.front()},
                       .affected = context.paths_of(hit.roots)});
   }
   return causes;
@@ -40,15 +35,19 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   if (finding.evidence.candidate.empty()) add_supplier(env, finding);
 }
 
+constexpr const char* has_no_folder = " is asked for without saying where it is";
+
+void say_where_macos_looks(Writer& writer, const std::string& requester, const std::string& load_path) {
+  writer.say("{} names it only as {}, so macOS looks from the working folder and in a few system folders.", requester,
+             load_path);
+}
+
 void describe_fallback_hit(FindingWriter& writer) {
   const Finding& finding = writer.finding();
   writer.headline(fmt::format("{} gets {} from outside the environment", text::listed(everyday_names(finding.affected)),
                               path::leaf(finding.evidence.candidate)));
   writer.say("{} names it with no folder, so macOS takes a copy from a system folder in place of {}.",
              writer.with_owner(finding.path()), writer.with_owner(finding.evidence.candidate));
-  const std::string leaf(path::leaf(finding.evidence.candidate));
-  const std::string load_path = scan::from_loader(finding.evidence.candidate, finding.path());
-  writer.advise("use the environment's", {"rpathfix", "edit", "-change", leaf, load_path, finding.path()});
 }
 
 void describe(FindingWriter& writer) {
@@ -57,9 +56,9 @@ void describe(FindingWriter& writer) {
     return;
   }
   const Fault& fault = writer.fault();
-  writer.blame(fmt::format("{} is asked for without saying where it is", writer.library()));
-  writer.say("{} names it only as {}, so macOS looks from the working folder and in a few system folders.",
-             fault.requester.empty() ? "The program" : writer.with_owner(fault.requester), fault.load_path);
+  writer.blame(writer.library() + has_no_folder);
+  say_where_macos_looks(writer, fault.requester.empty() ? "The program" : writer.with_owner(fault.requester),
+                        fault.load_path);
   const std::string& library = writer.evidence().candidate;
   if (library.empty()) {
     if (!writer.env().loose()) writer.say("The environment has no library of that name either.");
@@ -74,6 +73,19 @@ void describe(FindingWriter& writer) {
   } else {
     writer.say("Whoever builds the library should link it with -install_name @rpath/{}.", writer.library());
   }
+}
+
+bool read(TextWriter& writer) {
+  if (!writer.is_absent() || writer.error().library.empty() || writer.asker().empty() ||
+      !scan::is_bare(writer.library()))
+    return false;
+  writer.evidence().requester = writer.asker();
+  writer.blame(writer.leaf() + has_no_folder);
+  say_where_macos_looks(writer, writer.short_name(writer.asker()), writer.library());
+  writer.advise("find the library, and put its full path in the file, with `rpathfix edit -change NAME PATH FILE`");
+  if (writer.is_in_conda()) writer.suspect_absence();
+  writer.suspect_build();
+  return true;
 }
 
 }  // namespace
@@ -93,11 +105,11 @@ linked later is right.
 It is tempting to copy the library into /usr/local/lib. Every environment then gets
 that one copy, whichever version it needs, and newer files no longer look there.)",
     .recipe_advice = "give the library an install name that starts with @rpath, and link again",
-    .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::bare_install_name

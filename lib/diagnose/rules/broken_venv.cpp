@@ -1,6 +1,9 @@
 #include "base/path.h"
+#include "base/text.h"
 #include "diagnose/rule.h"
+#include "env/places/other_installers.h"
 #include "scan/faults/obstacle.h"
+#include "scan/hosts/python.h"
 #include "scan/providers.h"
 
 namespace rpathfix::diagnose::rules::broken_venv {
@@ -19,8 +22,6 @@ std::string upgraded_to(const ActivatedEnv& env, const env::Venv& venv) {
   if (!now || !then || now->second() == 0 || Version::of(then->first(), then->second()) == *now) return {};
   return env.disk().resolve(path::join(env.prefix(), "lib/python" + now->str())) ? "" : now->str();
 }
-
-bool accounts_for(const Evidence& evidence) { return evidence.venv_is_cut_off; }
 
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   const ActivatedEnv& env = context.env();
@@ -71,6 +72,27 @@ void describe(FindingWriter& writer) {
   }
 }
 
+bool read(TextWriter& writer) {
+  const std::string& program = writer.asker();
+  const bool is_python =
+      text::lower(path::leaf(program)).starts_with("python") && path::parent(program).ends_with("/bin");
+  if (!writer.is_absent() || !is_python || writer.is_in_conda()) return false;
+  const bool is_named_so = text::contains(program, "venv") || text::contains(program, "virtualenv");
+  const bool may_be_venv =
+      env::installer_of(program).kind == env::OtherInstaller::Kind::unknown || text::contains(program, "/envs/");
+  const bool is_pythons_own = scan::python::interpreter.is_library(writer.library()) || writer.leaf() == ".Python";
+  if (is_pythons_own ? !is_named_so && !may_be_venv : !is_named_so || !writer.library().starts_with('@')) return false;
+  writer.not_found();
+  writer.headline("this venv can't start because its python is cut off from the one that it was made from");
+  writer.say("The venv holds a copy of the interpreter. {}",
+             path::is_absolute(writer.library()) || writer.leaf() == ".Python"
+                 ? "The python that it was copied from has been upgraded or removed since."
+                 : "The copy looks for its library beside itself, and that stayed behind.");
+  writer.advise(
+      "make the venv anew with `python3 -m venv`, which links and does not copy, and install its packages again");
+  return true;
+}
+
 }  // namespace
 
 extern const Rule rule = {
@@ -87,10 +109,10 @@ than copies, and to install its packages again.
 It is tempting to point the link at another python, or to edit the scripts one by
 one. The compiled modules in the venv were built for the python that is gone.)",
     .beyond_repair = "a venv has to be made anew",
-    .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::broken_venv

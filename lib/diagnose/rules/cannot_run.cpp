@@ -26,6 +26,7 @@ std::vector<Cause> notice(const RuleContext& context) {
 void investigate(const ActivatedEnv& env, Finding& finding) {
   finding.packages.wanted_subdir = subdir_for(env.settings().only_arch);
   finding.packages.process_is_foreign = finding.path() == env.host();
+  finding.mac.needs_rosetta = env.settings().only_arch != "x86_64";
 }
 
 void describe(FindingWriter& writer) {
@@ -36,7 +37,6 @@ void describe(FindingWriter& writer) {
   writer.say("{} The shell then says \"Bad CPU type in executable\".",
              is_intel_mac ? "This is an Intel Mac."
                           : "Apple silicon runs Intel programs through Rosetta, which is not installed.");
-  if (!is_intel_mac) writer.advise("install Rosetta", {"softwareupdate", "--install-rosetta"});
 }
 
 }  // namespace

@@ -39,8 +39,32 @@ std::vector<Cause> notice(const RuleContext& context) {
   return causes;
 }
 
+struct Denial {
+  std::string path;  ///< The folder that keeps this user from the file, else the file itself.
+  fs::Stat stat = {};
+  bool is_by_mode = false;
+};
+
+Denial denial_of(const ActivatedEnv& env, const Finding& finding) {
+  const dyld::ImageFile* file = env.machine().file(finding.path());
+  const int error = finding.faults.empty() ? env.disk().entries(finding.path()).error
+                    : file != nullptr      ? file->error()
+                                           : EACCES;
+  std::string path = path::normalize(finding.path());
+  while (path != "/" && fs::is_denial(env.disk().stat(path).error)) path.resize(path::parent(path).size());
+  const fs::Stat& stat = env.disk().stat(path).value;
+  const std::uint32_t needed = stat.type == fs::FileType::folder ? 0500 : 0400;
+  return {path, stat, error == EACCES && !(stat.is_own && (stat.mode & needed) == needed)};
+}
+
 void investigate(const ActivatedEnv& env, Finding& finding) {
-  if (finding.faults.empty() || finding.evidence.outcome == Outcome::unreadable) return;
+  if (finding.faults.empty() || finding.evidence.outcome == Outcome::unreadable) {
+    // Outside the environment it may be someone's home folder, which is closed on purpose.
+    const Denial denial = denial_of(env, finding);
+    if (denial.is_by_mode && (denial.stat.is_own || env.holds(denial.path)))
+      finding.mac.closed = {denial.path, denial.stat.is_own};
+    return;
+  }
   // A wheel that came damaged may be one that pip built, or picked for another system.
   const env::Package* shipped_by = env.owner_with_matching_hash(finding.path());
   if (shipped_by == nullptr || shipped_by->is_wheel()) {
@@ -71,33 +95,18 @@ std::string condition_of(const dyld::ImageFile* file, Outcome outcome) {
   return damage != nullptr && damage->kind == macho::Damage::Kind::content ? "is cut off" : "is damaged";
 }
 
-/// The folder that keeps this user from a real path, else the path itself.
-std::string denied_at(const fs::Disk& disk, std::string path) {
-  while (path != "/" && fs::is_denial(disk.stat(path).error)) path.resize(path::parent(path).size());
-  return path;
-}
-
-void advise_on_denial(FindingWriter& writer, const std::string& path, int error) {
-  const ActivatedEnv& env = writer.env();
-  const std::string denied = denied_at(env.disk(), path::normalize(path));
-  const fs::Stat& stat = env.disk().stat(denied).value;
-  const std::uint32_t needed = stat.type == fs::FileType::folder ? 0500 : 0400;
-  const std::string name = writer.short_name(denied);
-  if (error == EPERM || (stat.is_own && (stat.mode & needed) == needed)) {
+void describe_denial(FindingWriter& writer) {
+  const Denial denial = denial_of(writer.env(), writer.finding());
+  const std::string name = writer.short_name(denial.path);
+  if (!denial.is_by_mode) {
     writer.say("It is not the mode of {} that forbids it, but macOS's privacy settings or an access list.", name);
     writer.advise("allow your terminal to read it, in System Settings or the Finder's Get Info");
-  } else if (stat.is_own) {
-    writer.say("{} is yours, but its mode ({:04o}) does not let you read it.", name, stat.mode);
-    writer.advise("make it readable", {"chmod", "u+rx", denied});
+  } else if (denial.stat.is_own) {
+    writer.say("{} is yours, but its mode ({:04o}) does not let you read it.", name, denial.stat.mode);
   } else {
     writer.say("{} belongs to another user, as after an install with sudo, and its mode ({:04o}) keeps you out.", name,
-               stat.mode);
-    // Outside the environment it may be someone's home folder, which is closed on purpose.
-    if (env.holds(denied)) {
-      writer.advise("make it readable", {"sudo", "chmod", "a+rx", denied});
-    } else {
-      writer.advise("ask its owner to let you read it");
-    }
+               denial.stat.mode);
+    if (!writer.finding().mac.closed) writer.advise("ask its owner to let you read it");
   }
 }
 
@@ -107,7 +116,7 @@ void describe_closed_folder(FindingWriter& writer) {
   writer.headline(fmt::format("the folder {} could not be checked{}", writer.short_name(folder),
                               fs::is_denial(error) ? ": permission denied" : ""));
   if (fs::is_denial(error)) {
-    advise_on_denial(writer, folder, error);
+    describe_denial(writer);
   } else {
     writer.say("It lies more than {} folders deep, or its path is too long.", limits::folder_depth);
   }
@@ -125,7 +134,7 @@ void describe(FindingWriter& writer) {
   if (refusal.outcome == Outcome::unreadable) {
     writer.blame(writer.file() + " cannot be read: permission denied");
     writer.say_owner();
-    advise_on_denial(writer, path, file != nullptr ? file->error() : EACCES);
+    describe_denial(writer);
     return;
   }
   writer.blame(writer.file() + " " + condition_of(file, refusal.outcome));

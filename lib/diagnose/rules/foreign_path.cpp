@@ -1,16 +1,20 @@
 #include <algorithm>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
 #include "dyld/search/shared_cache.h"
+#include "env/library_name.h"
 #include "env/places/other_installers.h"
 #include "scan/providers.h"
 
 namespace rpathfix::diagnose::rules::foreign_path {
 namespace {
 
-bool accounts_for(const Evidence& evidence) { return evidence.is_foreign_path; }
+bool accounts_for(const Evidence& evidence) {
+  return evidence.duplicated == Runtime::python && path::is_absolute(evidence.library);
+}
 
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   const ActivatedEnv& env = context.env();
@@ -46,10 +50,14 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   packages.faulty_builds = {finding.paths, "see whether a newer build brings its own"};
 }
 
+std::string is_not_there(const std::string& load_path, const std::string& requester) {
+  return fmt::format("{} is expected {}, and is not there", path::leaf(load_path),
+                     place_in_words(load_path, requester));
+}
+
 void describe(FindingWriter& writer) {
   const std::string& load_path = writer.fault().load_path;
-  writer.blame(fmt::format("{} is expected {}, and is not there", writer.library(),
-                           place_in_words(load_path, writer.finding().path())));
+  writer.blame(is_not_there(load_path, writer.finding().path()));
   writer.say("{} asks for {}, where the library was on the machine that built it.",
              writer.with_owner(writer.finding().path()), load_path);
   writer.say_other_libraries();
@@ -62,6 +70,44 @@ void describe(FindingWriter& writer) {
   if (!installer.name.empty() && env::is_installed(writer.env().disk(), installer)) {
     writer.say("The formula {} is installed, and no longer has that file.", installer.name);
   }
+}
+
+bool read(TextWriter& writer) {
+  using Kind = env::OtherInstaller::Kind;
+  const std::string& library = writer.library();
+  const env::OtherInstaller installer = env::installer_of(library);
+  const bool is_own = installer.kind != Kind::homebrew && !writer.prefix().empty() &&
+                      path::is_within(path::normalize(library), writer.prefix());
+  if (!writer.is_absent() || !path::is_absolute(library) || is_own || library == writer.error().dlopen ||
+      dyld::is_system_path(library))
+    return false;
+  writer.not_found(is_not_there(library, writer.asker()));
+  if (env::is_on_build_machine(library, writer.asker())) {
+    writer.say("That is a fault of the build, which its maker should hear of.");
+    writer.advise("move to another version or source of its package, or build it on the Mac that runs it");
+    writer.suspect_absence();
+    return true;
+  }
+  // dyld also tries the path with its links followed, which shows the version that is installed.
+  const bool is_installed = std::ranges::any_of(writer.error().tried, [&](const paste::Tried& tried) {
+    return text::contains(tried.path, "/Cellar/" + installer.name) && !tried.path.ends_with(library);
+  });
+  const bool is_numbered = !env::LibraryName::of(library).version.empty() || text::contains(library, "/Versions/");
+  if (is_installed || (installer.kind == Kind::homebrew && is_numbered)) {
+    writer.say("{} an upgrade has replaced or moved that library.",
+               is_installed ? "The formula is installed, and" : "Either the formula is not installed, or");
+    writer.packages().may_be_upgraded = true;
+    writer.suspect_build("upgrade or reinstall the program, so that it uses the version that is there");
+  } else {
+    writer.suspect_build(
+        installer.kind == Kind::unknown ? "install what puts the library there, or build the file again" : "");
+  }
+  if (installer.prefix == "/usr/local" && !is_installed && !writer.asker().starts_with("/usr/local/")) {
+    writer.say("Only the Intel Homebrew installs there. The one for Apple silicon uses /opt/homebrew.");
+  }
+  if (!is_installed) writer.packages().places_in_text.push_back(library);
+  if (writer.is_in_conda() || path::parent(library) == "/usr/local/lib") writer.suspect_absence();
+  return true;
 }
 
 }  // namespace
@@ -85,6 +131,7 @@ for a full path. Installing a second libomp beside conda's leads to OMP: Error #
     .claim = claim,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::foreign_path

@@ -7,8 +7,10 @@
 #include "diagnose/suppliers.h"
 #include "diagnose/transaction_evidence.h"
 #include "dyld/search/shared_cache.h"
+#include "env/places/other_installers.h"
 #include "package/library_table.h"
 #include "scan/providers.h"
+#include "scan/quirks.h"
 
 namespace rpathfix::diagnose::rules::missing_library {
 namespace {
@@ -88,6 +90,83 @@ void describe(FindingWriter& writer) {
   writer.say_transaction();
 }
 
+void read_system_library(TextWriter& writer) {
+  writer.not_found(fmt::format("this macOS does not have {}", writer.leaf()));
+  if (const std::optional<Version> dropped = dyld::dropped_in(writer.library())) {
+    writer.say("macOS {} and later no longer have it.", dropped->str());
+    writer.advise("move to a build that does without it");
+  } else {
+    writer.say("That folder is the system's, so the file was built for another release of macOS.");
+    writer.advise("install a build for this macOS, or upgrade macOS");
+  }
+  writer.suspect_build();
+}
+
+void read_opened_by_name(TextWriter& writer) {
+  const std::string& library = writer.library();
+  writer.headline(writer.leaf() + " was not found");
+  writer.say("The program asked for {} while it ran.", library);
+  if (text::contains(library, "/")) {
+    if (path::is_absolute(library)) writer.packages().places_in_text.push_back(library);
+    writer.packages().faulty_builds = {{library},
+                                       "install the library there, or correct the path in the program's settings"};
+    return;
+  }
+  writer.suspect_absence();
+  writer.say("macOS does not look in /opt/homebrew/lib for a name alone, so it may be installed already.");
+  writer.packages().copy_outside = path::join("/opt/homebrew/lib", library);
+}
+
+void read_plain_absence(TextWriter& writer) {
+  writer.not_found();
+  if (scan::has_quirk(writer.library(), scan::Quirk::blas_alias) && writer.is_in_conda()) {
+    writer.say(
+        "In {} that is a link into the BLAS library. Most likely it leads to a version that is no longer installed.",
+        writer.prefix());
+    writer.packages().supplier.emplace();
+    return;
+  }
+  writer.say("The text cannot tell whether it is missing from {}, or there under another version.",
+             writer.prefix().empty() ? "that Mac" : writer.prefix());
+  if (scan::has_quirk(writer.library(), scan::Quirk::same_in_system) && writer.error().tried.empty()) {
+    writer.say("macOS has its own in /usr/lib, and looks there unless DYLD_FALLBACK_LIBRARY_PATH is set.");
+    writer.evidence().variables = {"DYLD_FALLBACK_LIBRARY_PATH"};
+  }
+  writer.suspect_absence();
+  if (!writer.is_in_conda()) return writer.suspect_build();
+  writer.advise("update the package that needs it and the library's together, from one channel");
+}
+
+bool read(TextWriter& writer) {
+  const std::string& library = writer.library();
+  if (dyld::is_system_path(library)) {
+    read_system_library(writer);
+  } else if (scan::has_quirk(library, scan::Quirk::loaded_on_import) && !writer.asker().empty()) {
+    writer.not_found();
+    writer.say(
+        "That is part of a framework, such as torch, which must be imported first. The version that is installed does "
+        "not have it.");
+    writer.advise(fmt::format("install versions of {} and its framework that were made for each other, from one source",
+                              everyday_name(writer.asker())));
+  } else if (const std::string place = place_with_installer(writer.error(), writer.asker()); !place.empty()) {
+    writer.not_found(fmt::format("{} is expected in {}, and is not there", writer.leaf(),
+                                 env::title_of(env::installer_of(place).kind)));
+    writer.packages().places_in_text = {place};
+    writer.suspect_build();
+  } else if (looks_bundled(writer.error(), writer.asker())) {
+    writer.not_found(writer.leaf() + ", which should have come with it, is not there");
+    writer.say(
+        "That path starts from the file's own folder. Either the library was left out or deleted, or the file was "
+        "moved away from it.");
+    writer.suspect_build("install it again, whole");
+  } else if (!library.empty() && library == writer.error().dlopen) {
+    read_opened_by_name(writer);
+  } else {
+    read_plain_absence(writer);
+  }
+  return true;
+}
+
 }  // namespace
 
 extern const Rule rule = {
@@ -110,6 +189,7 @@ until the other side is updated or removed, and then fails with no trace of why.
     .claim = claim,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::missing_library

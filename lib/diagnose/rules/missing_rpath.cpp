@@ -1,6 +1,10 @@
 #include "base/path.h"
+
+#include <algorithm>
 #include "diagnose/rule.h"
+#include "env/places/other_installers.h"
 #include "scan/providers.h"
+#include "scan/quirks.h"
 #include "scan/relocation.h"
 
 namespace rpathfix::diagnose::rules::missing_rpath {
@@ -49,6 +53,32 @@ void describe(FindingWriter& writer) {
   }
 }
 
+bool read(TextWriter& writer) {
+  const std::vector<paste::Tried>& tried = writer.error().tried;
+  const auto is_of_no_use = [&](const paste::Tried& one) {
+    return is_default_place(one.path) || env::is_on_build_machine(one.path, writer.asker());
+  };
+  const bool has_none = had_no_rpaths(writer.error());
+  const bool leads_to_builder = writer.library().starts_with("@rpath/") && !tried.empty() &&
+                                !env::is_on_build_machine(writer.asker(), "") &&
+                                std::ranges::all_of(tried, is_of_no_use);
+  // A framework's extension needs no rpath, since the framework is imported first.
+  const bool needs_none = scan::has_quirk(writer.library(), scan::Quirk::loaded_on_import) && !writer.asker().empty();
+  if (!writer.is_absent() || !(has_none || leads_to_builder) || needs_none) return false;
+  writer.evidence().lacks_rpath = true;
+  writer.not_found(fmt::format("macOS is not told where {} is", writer.leaf()));
+  writer.say("A file carries a list of folders to search, its rpaths. {}, so installing the library is not enough.",
+             has_none ? "Neither this one nor its program has any" : "These lead only to the machine that built it");
+  if (scan::has_quirk(writer.library(), scan::Quirk::same_in_system)) writer.say("macOS has its own, in /usr/lib.");
+  if (writer.is_in_conda()) {
+    writer.leave_to_that_mac("give the same text to `rpathfix explain` on that Mac, which can add the rpath");
+  } else {
+    writer.advise("add the library's folder, with `rpathfix edit -add_rpath FOLDER FILE`");
+  }
+  writer.advise("build it again, linking with -Wl,-rpath,FOLDER");
+  return true;
+}
+
 }  // namespace
 
 extern const Rule rule = {
@@ -71,6 +101,7 @@ library of every program that you start, and is itself a common cause of failure
     .claim = claim,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::missing_rpath

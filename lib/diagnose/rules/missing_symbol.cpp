@@ -15,8 +15,6 @@
 namespace rpathfix::diagnose::rules::missing_symbol {
 namespace {
 
-bool accounts_for(const Evidence& evidence) { return !evidence.symbol.empty(); }
-
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   if (!fault.is_symbol()) return std::nullopt;
   const bool has_provider = !fault.expected_in.empty() && context.env().machine().file(fault.expected_in) != nullptr;
@@ -85,9 +83,7 @@ void describe_flat(FindingWriter& writer) {
   writer.blame("nothing in the process defines " + fault.symbol);
   writer.say("{} expects the program, or a library that is already loaded, to define {}.",
              writer.with_owner(fault.requester), symbol_title(fault.symbol));
-  if (scan::python::interpreter.is_symbol(fault.symbol)) {
-    writer.say("That is part of python, so the file was built for another version of python than this one.");
-  } else if (const std::string& library = writer.packages().copy_for_other_arch; !library.empty()) {
+  if (const std::string& library = writer.packages().copy_for_other_arch; !library.empty()) {
     writer.say(
         "{} defines it, but is for {}. A build passes over a library of another architecture, and leaves its symbols "
         "undefined.",
@@ -100,13 +96,17 @@ void describe_flat(FindingWriter& writer) {
   writer.say_transaction();
 }
 
+void say_it_is_the_systems(Writer& writer) {
+  writer.say(
+      "That is part of macOS, so the file was built for a later macOS, or against another library of that name.");
+  writer.advise(std::string(for_older_macos));
+}
+
 void describe_system(FindingWriter& writer) {
   const Fault& fault = writer.fault();
   writer.blame(fmt::format("the {} of macOS lacks {}", path::leaf(fault.expected_in), fault.symbol));
   writer.say("{} needs {} from {}.", writer.with_owner(fault.requester), symbol_title(fault.symbol), fault.expected_in);
-  writer.say(
-      "That is part of macOS, so the file was built for a later macOS, or against another library of that name.");
-  writer.advise("install an older build, build it on this Mac, or upgrade macOS");
+  say_it_is_the_systems(writer);
 }
 
 /// dyld takes a loaded library of the right name without a search.
@@ -144,6 +144,50 @@ void describe(FindingWriter& writer) {
   writer.say_transaction();
 }
 
+std::string package_by_shape(const std::string& file) {
+  const std::optional<package::Provider> known = package::known_provider(path::leaf(file));
+  return known && !scan::python::is_in_site_packages(file) ? known->package : everyday_name(file);
+}
+
+bool read(TextWriter& writer) {
+  const paste::LoaderError& error = writer.error();
+  if (writer.is_absent()) return false;
+  if (!names_provider(error)) {
+    writer.blame("nothing in the process defines " + (error.symbol.empty() ? "a symbol that it needs" : error.symbol));
+    if (!error.symbol.empty())
+      writer.say("{} needs {}, and does not say from which library.", writer.short_name(writer.asker()),
+                 symbol_title(error.symbol));
+    writer.say("{}", why_undefined(error.symbol));
+    writer.suspect_build("build or install it again in the environment that runs it");
+    return true;
+  }
+  writer.lacks_symbol();
+  const std::string& provider = error.expected_in;
+  const bool is_systems = dyld::is_system_path(provider);
+  const std::optional<package::Provider> known = package::known_provider(path::leaf(provider));
+  const bool is_outside =
+      writer.is_in_conda() && is_whole_path(provider) && !path::is_within(path::normalize(provider), writer.prefix());
+  // A wheel is linked to the system's C++ library, and a missing symbol of it is the mark of an old macOS.
+  const bool may_be_old_macos = is_systems && (!known || error.built_for || known->package == "libcxx");
+  if (is_outside && !may_be_old_macos) {
+    writer.say(
+        "That is outside the environment. Either DYLD_LIBRARY_PATH put it first, or the environment lacks its own "
+        "copy.");
+    writer.evidence().variables = {"DYLD_LIBRARY_PATH"};
+    writer.evidence().candidate = provider;
+    writer.packages().supplier.emplace();
+  } else if (is_systems) {
+    say_it_is_the_systems(writer);
+  } else {
+    writer.say("It was built against another version or build of that library.");
+    writer.advise(fmt::format("install versions of {} and {} that were made for each other, from one source",
+                              writer.asker().empty() ? "the program" : package_by_shape(writer.asker()),
+                              package_by_shape(provider)));
+    if (!writer.is_in_conda() && !scan::python::is_in_site_packages(provider)) writer.suspect_build();
+  }
+  return true;
+}
+
 }  // namespace
 
 extern const Rule rule = {
@@ -162,10 +206,10 @@ package cache.
 It is tempting to put another copy ahead of it with DYLD_LIBRARY_PATH. Every other
 file in the process then gets that copy too, and misses other symbols.)",
     .recipe_advice = "require a version of the library that has the symbol, or build against the one that is required",
-    .accounts_for = accounts_for,
     .claim = claim,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::missing_symbol

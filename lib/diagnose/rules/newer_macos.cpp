@@ -51,7 +51,7 @@ void describe(FindingWriter& writer) {
   } else {
     writer.say("The loader does not understand it: {}.", writer.fault().refusal()->reason);
   }
-  writer.advise("install an older build, build it on this Mac, or upgrade macOS");
+  writer.advise(std::string(for_older_macos));
 }
 
 }  // namespace

@@ -4,7 +4,10 @@
 #include "diagnose/rule.h"
 #include "diagnose/suppliers.h"
 #include "diagnose/transaction_evidence.h"
+#include "dyld/search/shared_cache.h"
+#include "env/places/locations.h"
 #include "scan/providers.h"
+#include "scan/quirks.h"
 
 namespace rpathfix::diagnose::rules::other_version {
 namespace {
@@ -47,6 +50,41 @@ void describe(FindingWriter& writer) {
   if (writer.packages().events.empty() && !writer.packages().channels_differ) writer.say_supplier();
 }
 
+bool read(TextWriter& writer) {
+  const std::optional<package::Provider> provider = writer.provider();
+  const std::string& library = writer.library();
+  if (!writer.is_absent() || !provider || dyld::is_system_path(library) ||
+      looks_bundled(writer.error(), writer.asker()) || !place_with_installer(writer.error(), writer.asker()).empty())
+    return false;
+  const bool is_earlier = provider->is_superseded && !writer.error().library.empty();
+  const bool is_conda_forges = writer.is_in_conda() && scan::has_quirk(library, scan::Quirk::conda_forges_number);
+  if (!is_earlier && !is_conda_forges) return false;
+  writer.not_found(fmt::format("{} is needed, and another {} is likely installed", writer.leaf(),
+                               is_earlier ? "version" : "channel's"));
+  if (!is_earlier) {
+    writer.say("That is conda-forge's name for it. The defaults channel gives the library another number.");
+    writer.packages().channels_differ = true;
+    writer.packages().supplier.emplace();
+    return true;
+  }
+  writer.say("Only {} has that name. Other versions are not compatible, so do not link one to it.",
+             provider->spec.empty() ? "an earlier version of " + provider->package : provider->spec);
+  // Going back would take conda's own library from it.
+  if (writer.is_in_conda() && env::root_of(writer.prefix()) == writer.prefix() &&
+      scan::has_quirk(library, scan::Quirk::loaded_by_conda) &&
+      !scan::has_quirk(writer.asker(), scan::Quirk::needed_by_conda)) {
+    writer.advise("install a newer build of the package that needs it, or give that package an environment of its own");
+    return true;
+  }
+  if (writer.is_in_conda()) {
+    writer.packages().supplier.emplace();
+  } else {
+    writer.suspect_build();
+  }
+  writer.advise("update the package that needs it, from the channel that the library comes from");
+  return true;
+}
+
 }  // namespace
 
 extern const Rule rule = {
@@ -68,6 +106,7 @@ even when every symbol is there. rpathfix never does this, not even with --unsaf
     .claim = claim,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::other_version

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <iterator>
 
 #include "base/lists.h"
 #include "base/text.h"
 #include "diagnose/rule.h"
+#include "dyld/search/shared_cache.h"
 
 namespace rpathfix::diagnose::rules::shadowed_library {
 namespace {
@@ -35,23 +37,12 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
                {.variables = variables}};
 }
 
-void say_where_it_is_set(FindingWriter& writer, const std::string& name) {
-  const ActivatedEnv& env = writer.env();
-  const bool is_simulated = !writer.fault().roots.empty() && writer.evidence().variables.size() == 1;
-  std::vector<env::Setting> settings = env.activation();
-  std::erase_if(settings, [&](const env::Setting& setting) { return setting.name != name; });
-  append(settings, env::profile_settings(env.disk(), env.machine().variables(), name));
-  for (const env::Setting& setting : settings) {
-    writer.say("{} is set in {}{}.", name, setting.file,
-               setting.line == 0 ? "" : fmt::format(", line {}", setting.line));
-    const env::Removal removal = env::how_to_unset(env.environment(), setting);
-    writer.advise(removal.advice, removal.command, is_simulated);
+void investigate(const ActivatedEnv& env, Finding& finding) {
+  for (const std::string& name : finding.evidence.variables) {
+    std::ranges::copy_if(env.activation(), std::back_inserter(finding.mac.settings),
+                         [&](const env::Setting& setting) { return setting.name == name; });
+    append(finding.mac.settings, env::profile_settings(env.disk(), env.machine().variables(), name));
   }
-  if (settings.empty()) {
-    writer.say("No activation script or shell start-up file sets {}, so it comes from this shell or what started it.",
-               name);
-  }
-  writer.advise("unset it in this shell", {"unset", name}, is_simulated);
 }
 
 void describe(FindingWriter& writer) {
@@ -70,7 +61,26 @@ void describe(FindingWriter& writer) {
     writer.say("So macOS does not find {}.", fault.is_symbol() ? symbol_title(fault.symbol) : fault.load_path);
   }
   if (!fault.roots.empty()) writer.say("In a simulation without {}, that does not happen.", text::listed(names));
-  for (const std::string& name : names) say_where_it_is_set(writer, name);
+  const std::vector<env::Setting>& settings = writer.finding().mac.settings;
+  for (const env::Setting& setting : settings) {
+    writer.say("{} is set in {}{}.", setting.name, setting.file,
+               setting.line == 0 ? "" : fmt::format(", line {}", setting.line));
+  }
+  for (const std::string& name : names) {
+    if (std::ranges::count(settings, name, &env::Setting::name) > 0) continue;
+    writer.say("No activation script or shell start-up file sets {}, so it comes from this shell or what started it.",
+               name);
+  }
+}
+
+bool read(TextWriter& writer) {
+  const paste::LoaderError& error = writer.error();
+  if (!names_provider(error) || !dyld::is_system_path(error.referenced_from) || dyld::is_system_path(error.expected_in))
+    return false;
+  writer.lacks_symbol();
+  writer.evidence().variables = {"DYLD_LIBRARY_PATH"};
+  writer.say("A part of macOS was given that file in place of the system's own, which DYLD_LIBRARY_PATH does.");
+  return true;
 }
 
 }  // namespace
@@ -93,7 +103,9 @@ more folder to the variable. That breaks whatever the library was installed for.
     .beyond_repair = "no file is at fault",
     .accounts_for = accounts_for,
     .claim = claim,
+    .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::shadowed_library

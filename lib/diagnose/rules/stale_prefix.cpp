@@ -16,8 +16,6 @@ Cause cause_of(const std::string& holder, const std::string& old) {
           scan::is_placeholder(path::leaf(old)) ? Evidence{.placeholder = old} : Evidence{.former_prefix = old}};
 }
 
-bool accounts_for(const Evidence& evidence) { return !evidence.placeholder.empty() || !evidence.former_prefix.empty(); }
-
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   const ActivatedEnv& env = context.env();
   if (fault.requester.empty() || env.loose()) return std::nullopt;
@@ -52,6 +50,8 @@ void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
   finding.packages.may_differ_from_package = !finding.evidence.placeholder.empty() && !finding.faults.empty();
 }
 
+constexpr std::string_view was_never_replaced = "a placeholder from the build was never replaced";
+
 void describe(FindingWriter& writer) {
   const Finding& finding = writer.finding();
   if (finding.faults.empty()) {
@@ -67,7 +67,7 @@ void describe(FindingWriter& writer) {
       binaries == 1 ? writer.with_owner(finding.path()) + " still looks"
                     : fmt::format("{} and {} more still look", writer.short_name(finding.path()), binaries - 1);
   if (!finding.evidence.placeholder.empty()) {
-    writer.blame("a placeholder from the build was never replaced");
+    writer.blame(was_never_replaced);
     writer.say("{} for libraries in {}, which the installer should have replaced with the environment's path.", holders,
                finding.evidence.placeholder);
     return;
@@ -75,6 +75,42 @@ void describe(FindingWriter& writer) {
   writer.blame("the environment was moved from " + finding.evidence.former_prefix);
   writer.say("{} for libraries in {}.", holders, finding.evidence.former_prefix);
   writer.say("Scripts and configuration files hold the old path too, and rpathfix repairs only binaries.");
+}
+
+bool read_placeholder(TextWriter& writer) {
+  std::vector<std::string> paths = {writer.library()};
+  // Many sound files carry a dead rpath, so it counts only if no other leads into the prefix.
+  const auto is_in_prefix = [&](const paste::Tried& tried) {
+    return !writer.prefix().empty() && path::normalize(path::parent(tried.path)) == writer.prefix() + "/lib";
+  };
+  if (std::ranges::none_of(writer.error().tried, is_in_prefix)) {
+    for (const paste::Tried& tried : writer.error().tried) paths.push_back(tried.path);
+  }
+  for (const std::string& path : paths) {
+    const std::string placeholder = scan::placeholder_in(path);
+    // During a build, the prefix really has such a name.
+    if (placeholder.empty() || writer.asker().starts_with(placeholder)) continue;
+    writer.blame(was_never_replaced);
+    writer.say("{} looks in {}, which the installer should have replaced with the environment's path.",
+               writer.short_name(writer.asker()), placeholder);
+    writer.leave_to_that_mac("run `rpathfix fix` on that Mac, which makes the path relative");
+    writer.advise("update its package, or reinstall it with --force-reinstall");
+    return true;
+  }
+  return false;
+}
+
+bool read(TextWriter& writer) {
+  if (!writer.is_absent()) return false;
+  if (read_placeholder(writer)) return true;
+  const std::string former = prefix_by_shape(writer.library());
+  if (!writer.is_in_conda() || former == writer.prefix() || path::leaf(former) != path::leaf(writer.prefix()) ||
+      is_shortened(former + "/") || is_shortened(writer.prefix() + "/"))
+    return false;
+  writer.not_found("the environment was moved from " + former);
+  writer.leave_to_that_mac("run `rpathfix fix` on that Mac, which mends the binaries");
+  writer.advise("make the environment anew where it now is, or move it back");
+  return true;
 }
 
 }  // namespace
@@ -95,11 +131,11 @@ this is a warning.
 It is tempting to replace the path with sed. In a binary that shifts every byte
 after it and voids the signature. Creating the placeholder's folder only hides it.)",
     .recipe_advice = "let the builder record the placeholder, or use a path that starts with @loader_path",
-    .accounts_for = accounts_for,
     .claim = claim,
     .notice = notice,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::stale_prefix

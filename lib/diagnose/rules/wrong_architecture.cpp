@@ -7,8 +7,10 @@
 #include "diagnose/transaction_evidence.h"
 #include "dyld/checks/slice_choice.h"
 #include "env/places/locations.h"
+#include "env/places/other_installers.h"
 #include "env/settings/condarc.h"
 #include "scan/faults/obstacle.h"
+#include "scan/hosts/python.h"
 
 namespace rpathfix::diagnose::rules::wrong_architecture {
 namespace {
@@ -130,6 +132,30 @@ void describe(FindingWriter& writer) {
   }
 }
 
+bool read(TextWriter& writer) {
+  if (!accounts_for(writer.evidence())) return false;
+  const std::string file = writer.file_at_fault();
+  const std::string& reason = writer.evidence().reason;
+  const bool needs_intel =
+      text::contains(std::string_view(reason).substr(std::min(reason.find("need"), reason.size())), "x86_64");
+  if (needs_intel) {
+    writer.say("The program is for Intel, and on Apple silicon it runs under Rosetta.");
+    writer.advise("use a program, such as a python, for Apple silicon");
+  }
+  if (scan::python::is_libpython(file)) {
+    writer.say("So that whole python is for the other architecture.");
+    writer.advise(
+        "install a python, or a conda, for the architecture of the program, and make the environment anew with it");
+  } else if (env::installer_of(file).kind == env::OtherInstaller::Kind::homebrew ||
+             file.starts_with("/usr/local/lib/")) {
+    writer.say("Homebrew keeps Intel libraries in /usr/local, and those for Apple silicon in /opt/homebrew.");
+    if (!needs_intel) writer.advise("install the library with /opt/homebrew/bin/brew, and build what needs it again");
+  } else {
+    writer.packages().may_differ_from_package = !needs_intel || !writer.is_in_conda();
+  }
+  return true;
+}
+
 }  // namespace
 
 extern const Rule rule = {
@@ -151,6 +177,7 @@ to fetch the one library by hand. Both leave a mixture that fails somewhere else
     .claim = claim,
     .investigate = investigate,
     .describe = describe,
+    .read = read,
 };
 
 }  // namespace rpathfix::diagnose::rules::wrong_architecture

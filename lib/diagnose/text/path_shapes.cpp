@@ -7,8 +7,11 @@
 #include "dyld/search/shared_cache.h"
 #include "env/formats/reading.h"
 #include "env/places/area.h"
+#include "env/places/locations.h"
+#include "env/places/other_installers.h"
+#include "package/library_table.h"
 
-namespace rpathfix::explain {
+namespace rpathfix::diagnose {
 namespace {
 
 bool stands_for_folders(std::string_view name) {
@@ -20,6 +23,8 @@ bool stands_for_folders(std::string_view name) {
 }  // namespace
 
 bool is_shortened(std::string_view path) { return tail_of_shortened(path).size() != path.size(); }
+
+bool is_whole_path(std::string_view path) { return path::is_absolute(path) && !is_shortened(path); }
 
 std::string_view tail_of_shortened(std::string_view path) {
   std::string_view tail = path;
@@ -61,7 +66,46 @@ std::string prefix_of_host(const paste::LoaderError& error) {
 bool looks_like_conda(std::string_view prefix) {
   const std::string lower = text::lower(prefix);
   const auto has = [&](std::string_view word) { return text::contains(lower, word); };
-  return !has("venv") && !has("virtualenv") && (has("conda") || has("forge") || has("mamba") || has("/.pixi/"));
+  // Below envs/, an environment may have any name.
+  const std::string root = env::root_of(lower);
+  return !text::contains(root, "venv") && !text::contains(root, "virtualenv") &&
+         (has("conda") || has("forge") || has("mamba") || has("/.pixi/"));
+}
+
+env::Client client_by_shape(std::string_view prefix) {
+  const std::string root = text::lower(env::root_of(std::string(prefix)));
+  if (text::contains(prefix, "/.pixi/")) return env::Client::pixi;
+  return text::contains(root, "micromamba") || root.ends_with("/share/mamba") ? env::Client::micromamba
+                                                                              : env::Client::conda;
+}
+
+bool looks_bundled(const paste::LoaderError& error, const std::string& asker) {
+  const std::string library = library_in(error);
+  // A conda package reaches the environment's lib/ in the same way.
+  const bool is_shared = looks_like_conda(prefix_by_shape(asker)) && package::known_provider(path::leaf(library)) &&
+                         !text::contains(library + asker, ".dylibs/");
+  return (library.starts_with("@loader_path/") || library.starts_with("@executable_path/")) && !asker.empty() &&
+         !is_shared;
+}
+
+std::string place_with_installer(const paste::LoaderError& error, const std::string& asker) {
+  using Kind = env::OtherInstaller::Kind;
+  const std::string_view leaf = path::leaf(error.library);
+  if (!error.library.starts_with("@rpath/") || looks_like_conda(prefix_by_shape(asker)) ||
+      env::installer_of(asker).kind == Kind::homebrew ||
+      package::known_provider(leaf).value_or(package::Provider()).is_outdated)
+    return {};
+  const std::string_view formula = package::known_formula(leaf);
+  for (const paste::Tried& tried : error.tried) {
+    const env::OtherInstaller installer = env::installer_of(tried.path);
+    const bool is_its_formula = installer.name.empty()
+                                    ? !formula.empty()
+                                    : installer.name.starts_with(formula) && !installer.name.starts_with("python");
+    if (installer.kind == Kind::xquartz ||
+        (installer.kind == Kind::homebrew && is_its_formula && !text::contains(tried.path, "/Cellar/")))
+      return tried.path;
+  }
+  return {};
 }
 
 bool lies_in_package_cache(std::string_view path) { return env::is_named_as_extracted_package(prefix_by_shape(path)); }
@@ -79,4 +123,4 @@ bool had_no_rpaths(const paste::LoaderError& error) {
          (error.library.starts_with("@rpath/") && !error.tried.empty() && std::ranges::all_of(error.tried, is_default));
 }
 
-}  // namespace rpathfix::explain
+}  // namespace rpathfix::diagnose

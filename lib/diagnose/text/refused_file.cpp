@@ -7,9 +7,10 @@
 
 #include "base/text.h"
 #include "diagnose/text/path_shapes.h"
+#include "diagnose/writer.h"
 #include "dyld/checks/validation.h"
 
-namespace rpathfix::explain {
+namespace rpathfix::diagnose {
 namespace {
 
 using dyld::Outcome;
@@ -43,7 +44,7 @@ constexpr auto readings = std::to_array<Reading>({
     {Outcome::quarantined,
      {"disallowed by system policy"},
      "is blocked by macOS, as a downloaded file that is not notarised",
-     "clear its quarantine with `xattr -d com.apple.quarantine FILE`, if you trust its source"},
+     ""},
     {Outcome::policy,
      {"team id", "library validation", "not a platform binary", "non-platform"},
      "is not signed by the developer of the program, which is hardened",
@@ -59,7 +60,7 @@ constexpr auto readings = std::to_array<Reading>({
     {Outcome::too_new,
      {" is unknown", "newer than running os", "unknown required load command"},
      "was built for a later macOS",
-     "install an older build, build it on that Mac, or upgrade macOS"},
+     for_older_macos},
     {Outcome::unreadable, {"errno=13", "open() failed"}, "cannot be read", "make it and its folders readable", true},
     {Outcome::damaged,
      {"not a mach-o", "not valid mach-o", "unknown file type", "too short", "truncated", "beyond end of file",
@@ -151,4 +152,4 @@ bool believe(const RefusedFile& refusal, const std::string& real_path, const dyl
   return applies;
 }
 
-}  // namespace rpathfix::explain
+}  // namespace rpathfix::diagnose

@@ -8,7 +8,7 @@
 #include "paste/loader_error.h"
 
 /// dyld's reasons for refusing a file that it has found.
-namespace rpathfix::explain {
+namespace rpathfix::diagnose {
 
 /// The first file that an error says was refused.
 struct RefusedFile {
@@ -30,4 +30,4 @@ RefusedFile refusal_in(const paste::LoaderError& error);
 bool believe(const RefusedFile& refusal, const std::string& real_path, const dyld::ImageFile& file,
              dyld::Reported& reported);
 
-}  // namespace rpathfix::explain
+}  // namespace rpathfix::diagnose

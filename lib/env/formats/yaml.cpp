@@ -118,4 +118,21 @@ std::vector<std::string> Yaml::strings(std::string_view key, std::string_view en
   return document_->scalars_in(document_->values_of(entry, document_->values_of(key, {Document::root})));
 }
 
+std::map<std::string, std::vector<std::string>> Yaml::lists(const std::vector<std::string_view>& keys,
+                                                            std::string_view field) const {
+  std::vector<int> found = {Document::root};
+  for (const std::string_view key : keys) found = document_->values_of(key, found);
+  std::map<std::string, std::vector<std::string>> lists;
+  if (found.empty() || document_->node(found.front()).type != YAML_MAPPING_NODE) return lists;
+  const auto& pairs = document_->node(found.front()).data.mapping.pairs;
+  std::set<int> seen;
+  for (const yaml_node_pair_t& pair : std::span(pairs.start, pairs.top)) {
+    const yaml_node_t& list = document_->node(pair.value);
+    if (list.type != YAML_SEQUENCE_NODE || !seen.insert(pair.value).second) continue;
+    const std::vector<int> items(list.data.sequence.items.start, list.data.sequence.items.top);
+    lists.emplace(scalar_in(document_->node(pair.key)), document_->scalars_in(document_->values_of(field, items)));
+  }
+  return lists;
+}
+
 }  // namespace rpathfix::env

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -17,6 +18,9 @@ class Yaml {
   std::vector<std::string> strings(std::string_view key) const;
   /// The same for one entry of a top-level mapping.
   std::vector<std::string> strings(std::string_view key, std::string_view entry) const;
+  /// For each entry of the mapping that some keys lead to, the scalars that `field` has in the items of its list.
+  std::map<std::string, std::vector<std::string>> lists(const std::vector<std::string_view>& keys,
+                                                        std::string_view field) const;
 
  private:
   struct Document;

@@ -9,7 +9,7 @@
 namespace rpathfix::env {
 
 /// `conda` stands for every conda client. `pip` also stands for installers that are not listed here.
-enum class Installer : std::uint8_t { conda, pip, uv };
+enum class Installer : std::uint8_t { conda, pip, uv, pixi };
 
 /// A conda package or a wheel. A field that its record does not give is empty.
 struct Package {

@@ -372,4 +372,13 @@ std::vector<UnreadableRecord> Packages::unreadable() const {
   return records;
 }
 
+std::string Packages::subdir() const {
+  std::map<std::string, std::size_t> counts;
+  for (const Package* package : all()) {
+    if (!package->subdir.empty() && package->subdir != "noarch") ++counts[package->subdir];
+  }
+  return counts.empty() ? ""
+                        : std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; })->first;
+}
+
 }  // namespace rpathfix::env

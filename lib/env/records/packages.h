@@ -57,7 +57,8 @@ class Packages {
   /// Reads the record again, so keep the result if it is needed twice.
   std::vector<RecordedFile> files(const Package& package) const;
 
-  /// These two parse every record.
+  /// These three parse every record. The subdir is that of most of the packages, or "".
+  std::string subdir() const;
   std::vector<const Package*> all() const;
   std::vector<UnreadableRecord> unreadable() const;
 

@@ -127,4 +127,13 @@ std::string noarch_path(std::string_view installed) {
   return std::string(installed.substr(site + 1));
 }
 
+std::optional<Package> package_at_url(std::string_view url) {
+  const std::string_view file = path::leaf(url);
+  const std::optional<Dist> dist =
+      Dist::parse(file.substr(0, file.rfind(file.ends_with(".conda") ? ".conda" : ".tar.bz2")));
+  if (!dist) return std::nullopt;
+  const Channel channel = Channel::parse(path::parent(url));
+  return Package{dist->name, dist->version, dist->build, channel.name, channel.argument, channel.subdir};
+}
+
 }  // namespace rpathfix::env

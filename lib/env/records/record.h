@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@ namespace rpathfix::env {
 
 /// From a record, or from info/index.json or info/repodata_record.json. Throws `malformed` if it names no package.
 Package package_in_record(const Json& record);
+
+/// The conda package that the URL of an archive names, as far as that tells it.
+std::optional<Package> package_at_url(std::string_view url);
 
 /// The installed paths of a record. Those that would lead out of the prefix are left out, here and below.
 std::vector<RecordedFile> files_in_record(const Json& record);

@@ -71,7 +71,9 @@ Package package_in_dist_info(const std::string& folder, std::string_view metadat
   Package package{.name = std::string(parts.front()),
                   .version = std::string(parts.size() > 1 ? parts[1] : ""),
                   .channel = "pypi",
-                  .installer = installer.starts_with("uv") ? Installer::uv : Installer::pip,
+                  .installer = installer.starts_with("uv-pixi") ? Installer::pixi
+                               : installer.starts_with("uv")    ? Installer::uv
+                                                                : Installer::pip,
                   .record = folder};
 
   for (const std::string_view line : LinesOf(metadata)) {

@@ -217,15 +217,4 @@ std::vector<Setting> profile_settings(const fs::Disk& disk, const Variables& var
   return settings;
 }
 
-Removal how_to_unset(const Environment& environment, const Setting& setting) {
-  if (setting.line != 0) return {.advice = fmt::format("remove line {} of {}", setting.line, setting.file)};
-  Removal removal{.advice = fmt::format("remove {} from {}", setting.name, setting.file)};
-  const Client client = environment.client();
-  // Only conda is sure to have this command, and it unsets only what it set.
-  if (setting.origin == Setting::Origin::state && (client == Client::conda || client == Client::mamba)) {
-    removal.command = {"conda", "env", "config", "vars", "unset", "-p", environment.prefix(), setting.name};
-  }
-  return removal;
-}
-
 }  // namespace rpathfix::env

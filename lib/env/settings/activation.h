@@ -38,11 +38,4 @@ Variables activated(Variables variables, const std::vector<Setting>& settings);
 /// The lines of the zsh, bash and fish start-up files in HOME that set the variable `name`.
 std::vector<Setting> profile_settings(const fs::Disk& disk, const Variables& variables, std::string_view name);
 
-/// How to be rid of a setting for good.
-struct Removal {
-  std::string advice;                ///< A phrase such as "remove line 3 of /Users/a/.zshrc".
-  std::vector<std::string> command;  ///< Its words. None when a file must be edited by hand.
-};
-Removal how_to_unset(const Environment& environment, const Setting& setting);
-
 }  // namespace rpathfix::env

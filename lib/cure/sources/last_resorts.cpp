@@ -1,0 +1,63 @@
+// A new environment, or whatever build is newest. Nothing on the disk says whether either will work.
+#include "base/lists.h"
+#include "base/path.h"
+#include "cure/sources/common.h"
+
+namespace rpathfix::cure::sources {
+namespace {
+
+void offer_last(Proof& proof, std::string purpose, installers::Actions actions = {}) {
+  proof.offer({std::move(purpose), std::move(actions), Basis::likely, Cure::Kind::last_resort});
+}
+
+void recreate(const Finding& chief, Proof& proof) {
+  using installers::Recreate;
+  const diagnose::PackageEvidence& packages = chief.packages;
+  if (chief.evidence.venv_is_cut_off)
+    offer_last(proof, "make the venv anew, and install its packages again", {Recreate{}});
+  if (packages.process_is_foreign && packages.home->kind() == env::Kind::conda) {
+    offer_last(proof, "make a new environment for " + packages.wanted_subdir, {Recreate{packages.wanted_subdir}});
+  } else if (!packages.wanted_subdir.empty() && packages.owner != nullptr && !packages.owner->is_wheel()) {
+    offer_last(proof, "make a new environment for one architecture", {Recreate{packages.wanted_subdir}});
+  }
+  if (chief.evidence.former_prefix.empty()) return;
+  if (proof.env().disk().resolve(path::join(proof.env().prefix(), "bin/conda"))) {
+    offer_last(proof, "install conda anew, since its own scripts are among them");
+  } else {
+    offer_last(proof, "make the environment anew, which mends those too", {Recreate{}});
+  }
+  offer_last(proof, "move it back to " + chief.evidence.former_prefix);
+}
+
+/// Whether an update would do nothing: a pin holds the package, or the transaction that broke this brought it up to
+/// date.
+bool cannot_move_on(const Finding& chief, const Proof& proof, const Package& package) {
+  const env::Environment* target = chief.packages.conda_home;
+  if (package.is_wheel() || target == nullptr) return false;
+  const std::vector<env::Event> events = target->history().events_of(package.name);
+  if (!events.empty() && events.front().revision == chief.packages.revision &&
+      !package::is_newer(events.front().change->old_package(), package))
+    return true;
+  return std::ranges::any_of(proof.simulator().requirements_of(*target), [&](const env::Requirement& pin) {
+    return pin.of == nullptr && pin.spec.name == package.name &&
+           !pin.spec.overlaps({package.name, ">" + package.version});
+  });
+}
+
+}  // namespace
+
+void last_resorts(const Finding& chief, Proof& proof) {
+  recreate(chief, proof);
+  if (proof.has_sound_cure()) return;
+  if (chief.packages.may_be_built_here) {
+    offer_last(proof, "build it again, against the libraries that are here",
+               {Refetch{Refetch::Goal::built_here, owners_of(chief, proof, chief.paths)}});
+  }
+  Words files;
+  for (const Finding& finding : proof.findings()) append(files, finding.packages.faulty_builds.files);
+  installers::Packages owners = owners_of(chief, proof, files);
+  std::erase_if(owners, [&](const Package& owner) { return cannot_move_on(chief, proof, owner); });
+  offer_last(proof, std::string(chief.packages.faulty_builds.goal), {Refetch{Refetch::Goal::newest, owners}});
+}
+
+}  // namespace rpathfix::cure::sources

@@ -1,0 +1,59 @@
+// The builds that are installed, once more: for files that are not as their package holds them.
+#include <fmt/format.h>
+
+#include "cure/sources/common.h"
+#include "diagnose/names.h"
+
+namespace rpathfix::cure::sources {
+namespace {
+
+/// Whether the file is byte for byte what its package holds, so that the same build would bring it again.
+bool is_as_shipped(const Finding& chief, const scan::ActivatedEnv& env, const std::string& path) {
+  const Package* owner = env.disk().resolve_parent(path).is_file() ? env.owner_with_matching_hash(path) : nullptr;
+  if (owner == nullptr) return false;
+  // For another system or architecture, pip would now pick another wheel.
+  const std::optional<dyld::Outcome> outcome = chief.evidence.outcome;
+  if (owner->is_wheel()) return outcome != dyld::Outcome::wrong_architecture && outcome != dyld::Outcome::not_macho;
+  return std::ranges::all_of(env.owners(path),
+                             [](const env::Owner& one) { return one.file.expected_sha256() == one.file.sha256; });
+}
+
+void reinstall(const Finding& chief, Proof& proof) {
+  const diagnose::PackageEvidence& packages = chief.packages;
+  const auto is_shipped = [&](const std::string& path) { return is_as_shipped(chief, proof.env(), path); };
+  if (!packages.may_differ_from_package || std::ranges::all_of(chief.paths, is_shipped)) return;
+  const installers::Packages owners = owners_of(chief, proof, chief.paths);
+  if (owners.empty()) return;
+  // No record says where a link should point.
+  const bool is_link = !proof.env().disk().link_target(chief.path()).empty();
+  const bool has_other_cause =
+      proof.findings().size() > 1 || (is_link && (packages.revision != nullptr || !packages.violations.empty()));
+  proof.offer({owners.size() == 1 ? "reinstall " + owners.front().name : "reinstall their packages",
+               {Refetch{.packages = owners}},
+               has_other_cause ? Basis::simulated
+               : is_link       ? Basis::likely
+                               : Basis::recorded});
+}
+
+}  // namespace
+
+void same_builds(const Finding& chief, Proof& proof) {
+  const Package* owner = chief.packages.owner;
+  const Package* overwritten = chief.packages.overwritten;
+  // While two packages claim the file, any other cure lasts only until the next install of either.
+  if (overwritten != nullptr && owner->is_wheel()) {
+    proof.offer({"keep only " + diagnose::title_of(*overwritten),
+                 {installers::UninstallWheel{*owner}, Refetch{.packages = {*overwritten}}},
+                 Basis::recorded,
+                 Cure::Kind::going_back});
+  } else {
+    if (overwritten != nullptr)
+      proof.offer({fmt::format("keep only one of {} and {}, and reinstall that", owner->name, overwritten->name)});
+    reinstall(chief, proof);
+  }
+  Refetch stranded;
+  for (const Package* package : chief.packages.stranded) stranded.packages.push_back(*package);
+  if (!stranded.packages.empty()) proof.offer({"install them again, for this python", {stranded}, Basis::recorded});
+}
+
+}  // namespace rpathfix::cure::sources

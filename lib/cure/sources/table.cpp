@@ -1,0 +1,65 @@
+// A package that has a library which the environment lacks: one that was seen elsewhere on this disk, or else the one
+// that the table of libraries names.
+#include "base/path.h"
+#include "cure/sources/common.h"
+#include "env/library_name.h"
+#include "env/settings/channel.h"
+#include "package/library_table.h"
+#include "scan/quirks.h"
+
+namespace rpathfix::cure::sources {
+namespace {
+
+Specs as_seen(const Finding& finding) {
+  const std::optional<diagnose::Supplier>& supplier = finding.packages.supplier;
+  if (!supplier || supplier->source == diagnose::Supplier::Source::table) return {};
+  return {Spec::exactly(supplier->package)};
+}
+
+Specs as_listed(const Finding& finding) {
+  const diagnose::Evidence& evidence = finding.evidence;
+  const std::string& library = evidence.library.empty() ? evidence.candidate : evidence.library;
+  const std::optional<package::Provider> known = package::known_provider(env::mac_library_name(path::leaf(library)));
+  if (!known || known->spec.empty() || !finding.packages.supplier) return {};
+  // Mixing channels is how these failures begin, so keep to that of the package in need.
+  const Package* needing = finding.packages.requester_owner;
+  const bool is_declared =
+      needing != nullptr && env::is_base_channel(needing->channel) && !needing->spec_for(known->package).empty();
+  return {{.text = known->spec,
+           .channel = is_declared ? needing->channel_argument : "conda-forge",
+           .is_bound = finding.packages.channels_differ && finding.faults.empty()}};
+}
+
+/// Nothing is known of what is installed.
+void offer_from_text(const Finding& text, Proof& proof) {
+  const Specs specs = as_listed(text);
+  if (specs.empty()) return;
+  const bool needs_repair =
+      text.evidence.outcome == dyld::Outcome::absent && !text.evidence.requester.empty() &&
+      !text.evidence.library.starts_with('@') &&
+      (proof.site() == nullptr || !path::is_within(text.evidence.library, proof.site()->prefix()));
+  Cure cure{
+      specs.front().is_bound ? "take " + specs.front().name() + " from conda-forge" : "install " + in_words(specs),
+      {Install{specs}}};
+  if (needs_repair && !proof.has_disk()) cure.purpose += ", and run `rpathfix fix`";
+  if (scan::has_quirk(text.evidence.library, scan::Quirk::blas_alias) && !needs_repair && !proof.has_disk()) {
+    Refetch family;
+    for (const char* name : {"libblas", "libcblas", "liblapack", "libopenblas"})
+      family.packages.push_back({.name = name, .channel_argument = "conda-forge"});
+    cure = {"install the whole BLAS family again, from one channel", {family}};
+  }
+  // A command needs the whole prefix, and pixi's needs its workspace.
+  if (!proof.offer(cure) && !proof.has_disk()) proof.offer({cure.purpose + ", in that environment"});
+}
+
+}  // namespace
+
+void table(const Finding& chief, Proof& proof) {
+  if (chief.faults.empty()) return offer_from_text(chief, proof);
+  for (const auto specs_for : {as_seen, as_listed}) {
+    const Specs specs = may_change_builds(chief) ? for_all(proof, specs_for) : Specs();
+    if (proof.has_sound_cure() || proof.offer({"install " + in_words(specs), {Install{specs}}})) return;
+  }
+}
+
+}  // namespace rpathfix::cure::sources

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "edit/editor.h"
+#include "env/places/other_installers.h"
+#include "env/records/match_spec.h"
+
+/// What a cure does, as facts. Only an installer's file turns one into the words of a command.
+namespace rpathfix::installers {
+
+using env::Package;
+using Words = std::vector<std::string>;
+using Packages = std::vector<Package>;
+
+/// One conda package to ask for.
+struct Spec {
+  std::string text;                   ///< With no channel: "libffi=3.3".
+  std::string channel = {};           ///< Where it comes from, as Channel::argument has it.
+  std::optional<Package> build = {};  ///< If `text` names exactly one.
+  bool is_bound = false;              ///< One from another channel will not do,
+  std::string subdir = {};            ///< nor, if this is set, one for another subdir.
+
+  static Spec exactly(const Package& package) { return {env::exact_spec(package), package.channel_argument, package}; }
+  std::string name() const { return env::name_in_spec(text); }
+  /// With the channel and the subdir that it is bound to.
+  std::optional<env::MatchSpec> parsed() const {
+    const std::string place = (channel.empty() ? "*" : channel) + (subdir.empty() ? "" : "/" + subdir);
+    return env::MatchSpec::parse(is_bound ? place + "::" + text : text);
+  }
+};
+
+struct Install {
+  enum class Mode : std::uint8_t {
+    solving,
+    exactly,  ///< No other package changes, whether or not the result is consistent.
+    exactly_again,
+  };
+  std::vector<Spec> specs;
+  Mode mode = Mode::solving;
+  Words channels = {};      ///< More places to look.
+  std::string subdir = {};  ///< Only to override the user's setting of another.
+};
+
+/// Conda packages go, and no other, whatever depends on them.
+struct Remove {
+  Words names;
+};
+
+/// Installed packages are fetched again, each by its own installer.
+struct Refetch {
+  enum class Goal : std::uint8_t { same_files, built_here, newest };
+  Goal goal = Goal::same_files;
+  Packages packages;
+  bool is_cached = false;  ///< The client has each conda package, extracted and sound.
+};
+
+struct UninstallWheel {
+  Package wheel;
+};
+
+/// A new environment with the same packages, beside the old one, and for another subdir if one is given.
+struct Recreate {
+  std::string subdir = {};
+};
+
+/// What must be moved out of a conda client's way before it can work. Nothing is deleted.
+struct Prepare {
+  Words damaged_folders = {};  ///< Extracted packages that it would link, damage and all.
+  bool stands_in_for_python = false;
+
+  bool empty() const { return damaged_folders.empty() && !stands_in_for_python; }
+};
+
+/// A library that is no conda package's. A full path says where it must be put.
+struct SupplyLibrary {
+  std::string load_path;
+};
+
+/// Whatever installed a file that no record lists is to build or fetch it again.
+struct RebuildFile {
+  std::string path;
+  env::OtherInstaller by = env::installer_of(path);
+};
+
+/// With no edits, they are only signed.
+struct EditFiles {
+  Words files;
+  std::vector<edit::Edit> edits;
+  std::string sysroot = {};
+};
+
+struct RunFix {
+  std::string prefix;
+  Words arguments;  ///< With which it meets the same failures.
+  bool is_unsafe = false;
+  bool changes_packages = false;
+};
+
+struct UnsetVariable {
+  std::string name;
+  bool is_condas = false;  ///< `conda env config vars` set it. Otherwise it is unset for this shell.
+};
+
+struct MakeReadable {
+  std::string path;
+  bool is_own = false;
+};
+
+struct ClearQuarantine {
+  Words folders;
+};
+
+/// A program or an app loses its hardened runtime.
+struct SignAgain {
+  std::string path;
+};
+
+struct InstallRosetta {};
+
+using Action = std::variant<Install, Remove, Refetch, UninstallWheel, Recreate, Prepare, SupplyLibrary, RebuildFile,
+                            EditFiles, RunFix, UnsetVariable, MakeReadable, ClearQuarantine, SignAgain, InstallRosetta>;
+using Actions = std::vector<Action>;
+
+}  // namespace rpathfix::installers

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "installers/spelling.h"
+
+namespace rpathfix::installers {
+
+/// Where conda, mamba and micromamba differ, in the version that would be run.
+struct Dialect {
+  std::string program;
+  Words change_options = {};      ///< For every command that changes an environment.
+  Words solve_options = {};       ///< For every command that solves.
+  Words install_options = {};     ///< For an install that may change other packages too.
+  bool takes_url_in_spec = true;  ///< Otherwise it keeps the last name, and looks for that on the default host.
+  bool install_takes_platform = false;
+  bool create_takes_platform = true;
+  bool reinstalls_from_cache = false;  ///< With nothing there, it removes the package and then fails.
+  std::string remover = program;       ///< What removes a package and none of those that depend on it.
+};
+
+void spell_in(const Dialect& dialect, const Site& site, const Action& action, Spelling& spelling);
+
+}  // namespace rpathfix::installers
