@@ -36,7 +36,7 @@ const std::vector<std::vector<std::string>>& Cure::steps() const { return data_-
 const std::vector<std::string>& Cure::commands() const { return data_->commands; }
 const std::string& Cure::basis() const { return data_->basis; }
 bool Cure::is_transaction() const { return data_->way.spelling.is_transaction; }
-bool Cure::is_repair() const { return data_->way.kind == cure::Cure::Kind::repair; }
+bool Cure::is_repair() const { return data_->way.kind == cure::Cure::Kind::repair && !steps().empty(); }
 
 struct Finding::Data {
   std::string rule;

@@ -23,7 +23,7 @@ struct Cure {
     going_back,     ///< To what the history says was there before.
     going_forward,  ///< To a newer version than is installed.
     last_resort,
-    repair,  ///< `rpathfix fix`.
+    repair,  ///< `rpathfix fix`, here or on the Mac that a text came from.
   };
   std::string purpose;               ///< Such as "reinstall libffi".
   installers::Actions actions = {};  ///< None when it takes a person's hand.

@@ -77,7 +77,7 @@ Cures cures_for(const diagnose::TextFinding& found, const scan::Machine& machine
                  damage);
   }
   Proof proof(*site, machine);
-  for (const std::string& by_hand : found.on_that_mac) proof.offer({by_hand});
+  for (const std::string& by_hand : found.on_that_mac) proof.offer({.purpose = by_hand, .kind = Cure::Kind::repair});
   offer_for_both(found.finding, found.description.advice, proof);
   return std::move(proof).finished({});
 }

@@ -19,7 +19,7 @@ int rank_of(const Cure& cure) {
   if (cure.basis == Basis::simulated) return cure.kind == Cure::Kind::going_forward ? 2 : 0;
   if (cure.basis == Basis::recorded) return cure.kind == Cure::Kind::going_back ? 1 : 3;
   if (cure.kind == Cure::Kind::last_resort) return 6;
-  return cure.actions.empty() ? 5 : 4;
+  return cure.actions.empty() && cure.kind != Cure::Kind::repair ? 5 : 4;
 }
 
 /// A requirement with no version tells which package, but not which build.

@@ -38,7 +38,7 @@ std::optional<Supplier> from_cache(const ActivatedEnv& env, const Fault& fault) 
 
 std::optional<Supplier> from_table(const Fault& fault, const env::Environment* conda_home) {
   const std::optional<package::Provider> known = package::known_provider(path::leaf(fault.load_path));
-  if (!known) return std::nullopt;
+  if (!known || known->spec.empty()) return std::nullopt;
   const env::Package* installed = conda_home == nullptr ? nullptr : env::installed_package(*conda_home, known->package);
   return Supplier{.package = {.name = known->package, .channel_argument = "conda-forge"},
                   .installed = known->spec == known->package ? installed : nullptr};

@@ -30,7 +30,8 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
     {"gfortran", "libgfortran", "3", "=3"},
     {"gfortran", "libgfortran4", "4"},
     {"gfortran", "libgfortran5", "5"},
-    {"gfortran quadmath", "libgfortran5"},
+    {"gfortran", "libgfortran"},
+    {"quadmath", "libgfortran5"},
     {"gcc_s", "libgcc"},
     {"LLVM", "libllvm#"},
     {"clang-cpp", "libclang-cpp%"},
@@ -245,7 +246,8 @@ constexpr auto provider_rows = std::to_array<ProviderRow>({
 
 /// By conda-forge's package. Only those that macOS itself lacks.
 constexpr auto formulas = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"llvm-openmp", "libomp"}, {"libgfortran5", "gcc"}, {"libgcc", "gcc"}, {"libopenblas", "openblas"}, {"tbb", "tbb"},
+    {"llvm-openmp", "libomp"}, {"libgfortran", "gcc"}, {"libgfortran5", "gcc"}, {"libgcc", "gcc"},
+    {"libopenblas", "openblas"}, {"tbb", "tbb"},
     {"fftw", "fftw"}, {"gsl", "gsl"}, {"gmp", "gmp"}, {"mpfr", "mpfr"}, {"glpk", "glpk"}, {"openmpi", "open-mpi"},
     {"mpich", "mpich"}, {"zstd", "zstd"}, {"lz4-c", "lz4"}, {"snappy", "snappy"}, {"zeromq", "zeromq"},
     {"libsodium", "libsodium"}, {"libintl", "gettext"}, {"libpq", "libpq"}, {"unixodbc", "unixodbc"}, {"hdf5", "hdf5"},

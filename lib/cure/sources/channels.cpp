@@ -11,7 +11,8 @@ namespace {
 /// Either side of the mismatch may be the one to move.
 void match_channels(const diagnose::PackageEvidence& packages, Proof& proof) {
   const auto move = [&](const Package& package, const std::string& spec, const std::string& channel) {
-    proof.offer({fmt::format("take {} from {}", package.name, env::Channel::parse(channel).name),
+    proof.offer({fmt::format("take {} from {}", package.name,
+                             env::is_url(channel) ? env::Channel::parse(channel).name : channel),
                  {Install{{{.text = spec, .channel = channel, .is_bound = true}}}}});
   };
   const Package& provider = *packages.provider;
