@@ -231,8 +231,9 @@ bool Proof::take(Cure cure) {
 }
 
 bool Proof::has_sound_cure() const {
-  return std::ranges::any_of(cures_,
-                             [](const Cure& cure) { return cure.basis != Basis::likely && !cure.actions.empty(); });
+  return std::ranges::any_of(cures_, [](const Cure& cure) {
+    return cure.basis != Basis::likely && !cure.actions.empty() && cure.find<installers::EditFiles>() == nullptr;
+  });
 }
 
 }  // namespace rpathfix::cure

@@ -24,7 +24,7 @@ class Proof {
   /// Takes the edits that repair's verifier has passed for these findings, if there are any.
   void offer_proved_edits();
 
-  /// Whether a command is there that the records or a simulation speak for.
+  /// Whether a command is there that the records or a simulation speak for. An edit is none: an install undoes it.
   bool has_sound_cure() const;
   /// Whether nothing was taken, and nothing refuted.
   bool is_empty() const { return cures_.empty() && refusal_.empty(); }

@@ -30,6 +30,30 @@ TEST_F(CuresTest, WithoutItsFilesGoingBackIsOnlyRecorded) {
   EXPECT_EQ(cure.basis(), "recorded");
 }
 
+TEST_F(CuresTest, NoCureGoesAgainstAPinInTheSettings) {
+  upgrade();
+  mac.write(user_home + "/.condarc", "pinned_packages:\n  - libwdg >=2\n");
+  EXPECT_THAT(words_of(only("error[other-version]")),
+              AllOf(HasSubstr("conflicts with the pin libwdg >=2"), Not(HasSubstr(go_back))));
+  mac.remove(user_home + "/.condarc");
+  options.variables["CONDA_PINNED_PACKAGES"] = "zlib <2&libwdg 2.*";
+  EXPECT_THAT(commands_of(only("error[other-version]")), Not(Contains(go_back)));
+}
+
+TEST_F(CuresTest, AFileThatCondaSignedAfterHashingIsIntactWhileItsSignatureHolds) {
+  upgrade();
+  std::filesystem::remove_all(mac.at(cached));
+  const Env other(mac, base_prefix + "/envs/other");
+  const std::string library = other.dylib("libwdg.1.dylib", {.exports = {"_wdg", "_spare"}});
+  other.package("libwdg", {library});
+  const std::string record = other.prefix + "/conda-meta/libwdg-1.0-h0_0.json";
+  std::string json = mac.read(record);
+  mac.write(record, json.insert(json.find("\"sha256\""), R"("sha256_in_prefix": ")" + std::string(64, '7') + "\", "));
+  EXPECT_EQ(only("error[other-version]").cures().at(0).basis(), "simulated");
+  tamper(library, "_spare");
+  EXPECT_EQ(only("error[other-version]").cures().at(0).basis(), "recorded");
+}
+
 TEST_F(CuresTest, ADamagedCachedCopyIsSetAsideFirst) {
   upgrade();
   mac.write(cached + "/lib/libwdg.1.dylib", "cut off");

@@ -1,5 +1,6 @@
 // Pythons, libraries and files that are not conda's.
 #include "diagnose/world.h"
+#include "macho/signature_forge.h"
 
 namespace rpathfix::test {
 namespace {
@@ -134,6 +135,29 @@ TEST_F(BeyondConda, WhereFixDoesNotWriteTheEditIsSpeltOutAndWorks) {
          "_mark");
   run_edit(only(check({tool}), "error[bad-signature]"));
   EXPECT_TRUE(loads(tool));
+}
+
+TEST_F(BeyondConda, AHardenedAppWithNoTeamIsSignedAgainAndNotEdited) {
+  const Forgery hardened_ad_hoc = {.flags = 0x10002};
+  const std::string contents = "/Applications/Pond.app/Contents";
+  mac.write(contents + "/Frameworks/libq.dylib", forged(link_dylib({.id = "@rpath/libq.dylib"}), hardened_ad_hoc));
+  const Spec spec = {.needs = {{"@rpath/libq.dylib"}}, .rpaths = {"@executable_path/../Frameworks"}};
+  const std::string program = mac.write(contents + "/MacOS/Pond", forged(link_program(spec), hardened_ad_hoc), 0755);
+  EXPECT_THAT(
+      commands_of(only(check({program}), "error[bad-signature]")),
+      ElementsAre("/usr/bin/codesign --force --sign - --preserve-metadata=entitlements /Applications/Pond.app"));
+}
+
+TEST_F(BeyondConda, TheDiskKeepsTheCuresOfATextThatItDoesNotRefute) {
+  const std::string text = fmt::format(
+      "dlopen({0}, 0x0002): Library not loaded: /opt/homebrew/opt/icu4c/lib/libicuio.71.dylib\n  Referenced from: {0}\n"
+      "  Reason: image not found\n",
+      pyenv + "/lib/python3.9/lib-dynload/_icu.cpython-39-darwin.so");
+  const Paths from_text = commands_of(Inspector(options).explain(text).findings().at(0));
+  ASSERT_THAT(from_text, Not(IsEmpty()));
+  mac.write(pyenv + "/lib/python3.9/lib-dynload/_icu.cpython-39-darwin.so",
+            link_bundle({.needs = {{"/opt/homebrew/opt/icu4c/lib/libicuio.71.dylib"}}}));
+  EXPECT_THAT(commands_of(Inspector(options).explain(text).findings().at(0)), testing::IsSupersetOf(from_text));
 }
 
 TEST_F(BeyondConda, AnOldVirtualenvIsAVenv) {

@@ -44,6 +44,31 @@ TEST_F(PreviewTest, WhatIsNotDownloadedIsNoError) {
   EXPECT_THAT(foreseen.unseen(), ElementsAre("libwdg"));
 }
 
+TEST_F(PreviewTest, WarnsOfAnUnseenPackageThatBreaksARequirement) {
+  const Preview foreseen = preview(plan_of("libwdg", "1.0", "3.0"));
+  ASSERT_THAT(labels_of(foreseen.findings()), ElementsAre("warning[other-version]"));
+  EXPECT_THAT(words_of(foreseen.findings().front()), HasSubstr("gadget requires libwdg >=1,<2"));
+  EXPECT_THAT(preview(plan_of("libwdg", "1.0", "1.5")).findings(), IsEmpty());
+}
+
+TEST_F(PreviewTest, ReadsAPlanOfPixisUnderAnyNameOfThePlatform) {
+  const Env workspace(mac, user_home + "/work/.pixi/envs/default");
+  workspace.package("libwdg", {workspace.dylib("libwdg.1.dylib")});
+  workspace.package("gadget", {workspace.module("gadget/_core", {.needs = {{"@rpath/libwdg.1.dylib"}}})});
+  options.prefix = workspace.prefix;
+  const auto breaks = [&](const std::string& platform, const std::string& subdir) {
+    return preview(
+               fmt::format(R"({{"version": 1, "environment": {{"default": {{"{}": [{{"name": "libwdg", "type": "conda",
+        "before": {{"conda": "https://x.example/c/{}/libwdg-1.0-h0_0.conda"}}, "after": null}}]}}}}}})",
+                           platform, subdir))
+        .broken();
+  };
+  EXPECT_TRUE(breaks("osx-arm64", "osx-arm64"));
+  EXPECT_TRUE(breaks("osx-arm64-macos-14-0", "osx-arm64"));
+  EXPECT_TRUE(breaks("laptop", "osx-arm64"));
+  EXPECT_FALSE(breaks("server", "linux-64"));
+}
+
 TEST_F(PreviewTest, ReadsAPlanAsItIsSaved) {
   const std::string plan = plan_of("libwdg", "1.0", "");
   std::string utf16 = "\xff\xfe";

@@ -94,6 +94,20 @@ TEST_F(TextOnly, NoCommandTakesCondasOwnLibraryAwayOrAsksHomebrewForAnOldOne) {
          "rpathfix edit --drop-duplicate-rpaths /Applications/A.app/a.so");
 }
 
+TEST_F(TextOnly, TheFolderOfAnEnvironmentTellsItsClientAndItsNameTellsNothing) {
+  const auto text_in = [](const std::string& prefix) { return not_loaded("@rpath/libffi.7.dylib", prefix + "/bin/q"); };
+  expect(text_in("/Users/b/micromamba/envs/e"), "other-version", "micromamba install -p /Users/b/micromamba/envs/e");
+  expect(text_in("/Users/b/.local/share/mamba/envs/e"), "other-version", "micromamba install");
+  expect(text_in("/Users/b/miniconda3/envs/devenv"), "other-version",
+         "conda install -p /Users/b/miniconda3/envs/devenv");
+  expect(text_in("/Users/b/miniconda3/envs/micromamba"), "other-version", " conda install");
+}
+
+TEST_F(TextOnly, AFileThatCondaItselfNeedsIsMendedByMicromamba) {
+  expect(not_loaded("@rpath/libffi.7.dylib", "/opt/conda/lib/python3.9/lib-dynload/_ctypes.cpython-39-darwin.so"),
+         "other-version", "micromamba install -p /opt/conda ");
+}
+
 TEST_F(TextOnly, ASymbolTellsWhereToLook) {
   expect(no_symbol("_iconv", "/usr/lib/libcups.2.dylib", "/opt/q/libiconv.2.dylib"), "shadowed-library",
          "unset DYLD_LIBRARY_PATH");
