@@ -14,10 +14,12 @@ void spell_conda(const Site& site, const Action& action, Spelling& spelling) {
     return !version || *version >= Version::of(year, month);
   };
   Dialect dialect{.program = "conda",
-                  .takes_url_in_spec = has(23, 10) && site.damage() == ClientDamage::none,
+                  .takes_url_in_spec = version && has(26, 7) && site.damage() == ClientDamage::none,
                   .create_takes_platform = has(24, 3)};
   // Before 22.11 there was only the classic solver, and no such option.
-  if (site.damage() == ClientDamage::solver && has(22, 11)) dialect.solve_options = {"--solver", "classic"};
+  if (has(22, 11))
+    (site.damage() == ClientDamage::solver ? dialect.solve_options : dialect.any_channel_options) = {"--solver",
+                                                                                                     "classic"};
   if (site.is_here() && site.environment().frozen() && has(25, 5)) dialect.change_options = {"--override-frozen"};
   spell_in(dialect, site, action, spelling);
 }

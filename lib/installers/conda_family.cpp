@@ -42,11 +42,14 @@ struct CondaFamily {
       channels.push_back(spec.channel);
       specs.push_back(qualifier + spec.text);
     }
+    if (std::ranges::any_of(specs, [](const std::string& spec) { return spec.starts_with("*/"); }))
+      append(arguments, dialect.any_channel_options);
     // One build is the same wherever it is found, but for a range the order of the channels decides.
     append(arguments, channel_options(channels, !std::ranges::all_of(install.specs, names_one_build)));
     if (install.mode != Mode::solving) arguments.emplace_back("--no-deps");
     if (install.mode == Mode::exactly_again) arguments.emplace_back("--force-reinstall");
     change("install", arguments + specs);
+    if (std::ranges::any_of(install.specs, &Spec::is_bound)) out.steps.back().front() = dialect.careful_program;
     if (install.subdir.empty() || dialect.install_takes_platform) return;
     out.steps.back() = for_subdir(install.subdir, out.steps.back());
     out.is_transaction = false;
@@ -71,7 +74,7 @@ struct CondaFamily {
   }
 
   void operator()(const Remove& remove) const {
-    Words command = Words{dialect.remover, "remove", "-p", site.prefix()} + dialect.solve_options +
+    Words command = Words{dialect.careful_program, "remove", "-p", site.prefix()} + dialect.solve_options +
                     dialect.change_options + Words{"--force"};
     for (const std::string& name : remove.names) command.push_back(env::exact_spec({.name = name}));
     out.run(std::move(command));
@@ -79,12 +82,15 @@ struct CondaFamily {
 
   void operator()(const Recreate& recreate) const {
     const env::Environment& old = site.environment();
+    const auto is_from_url = [](const Package* package) { return env::is_url(package->channel_argument); };
+    if (!dialect.exports_urls && std::ranges::any_of(old.packages().all(), is_from_url))
+      return out.by_hand.push_back("make a new environment, with the same packages and channels");
     const std::string fresh =
         env::is_root(old.disk(), old.prefix()) ? path::join(old.prefix(), "envs/base-new") : old.prefix() + "-new";
     // From 25.7, conda's --file goes by the name, and refuses one that it does not know.
     const std::string list = old.name() + "-new.yml";
-    out.run(into_file({dialect.program, "env", "export", "-p", old.prefix(), "--from-history"}, list));
-    Words create = {dialect.program, "env", "create", "-p", fresh, "-f", list};
+    out.run(into_file({dialect.careful_program, "env", "export", "-p", old.prefix(), "--from-history"}, list));
+    Words create = {dialect.careful_program, "env", "create", "-p", fresh, "-f", list};
     if (!recreate.subdir.empty()) {
       create = dialect.create_takes_platform ? create + Words{"--platform", recreate.subdir}
                                              : for_subdir(recreate.subdir, create);

@@ -107,10 +107,13 @@ TEST_F(HarmTest, APrivateChannelIsNeverCutToItsLastName) {
   std::filesystem::remove_all(mac.at(base_prefix + "/pkgs"));
   mac.write(user_home + "/.condarc", "channels: ['https://ann:pw@pkgs.example/team']");
   const std::string install = "conda install -p " + base_prefix;
+  EXPECT_THAT(commands_of(only("error[other-version]")), Contains(install + " 'libwdg >=1,<2'"));
+  env.package("conda", {}, {.version = "26.1.1"});
+  EXPECT_THAT(commands_of(only("error[other-version]")), Contains(install + " 'libwdg >=1,<2'"));
+  mac.remove(base_prefix + "/conda-meta/conda-26.1.1-h0_0.json");
+  env.package("conda", {}, {.version = "26.7.3"});
   EXPECT_THAT(commands_of(only("error[other-version]")),
               Contains(install + " 'https://pkgs.example/team::libwdg >=1,<2'"));
-  env.package("conda", {}, {.version = "23.7.4"});
-  EXPECT_THAT(commands_of(only("error[other-version]")), Contains(install + " 'libwdg >=1,<2'"));
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ TEST_F(Conda, AnUpdateNamesAChannelThatNoSettingListsAndNoNameIsAnOption) {
 
 TEST_F(Conda, MicromambaDownloadsBeforeItForcesAReinstall) {
   use_micromamba();
-  const std::string start = "micromamba install -p /e --no-allow-uninstall -c conda-forge --force-reinstall ";
+  const std::string start =
+      "micromamba install -p /e --no-allow-uninstall --allow-downgrade -c conda-forge --force-reinstall ";
   Refetch refetch = again({"a"});
   EXPECT_THAT(lines(refetch), ElementsAre(start + "a=1.0=h0_0"));
   refetch.is_cached = false;
@@ -87,10 +88,32 @@ TEST_F(Conda, AFrozenEnvironmentIsChangedOnlyWithItsMessageShown) {
 
 TEST_F(Conda, AChannelThatTheClientCannotBeToldGivesNoCommandThatDoesNothing) {
   record("a");
-  const Install move{{{.text = "a", .channel = "https://pkgs.example/team", .is_bound = true}}};
+  Install move{{{.text = "a", .channel = "https://pkgs.example/team", .is_bound = true}}};
+  install_client("conda", "26.7.3");
   EXPECT_THAT(lines(move), ElementsAre(EndsWith(" https://pkgs.example/team::a")));
-  install_client("conda", "23.7.4");
+  install_client("conda", "26.1.1");
   EXPECT_THAT(lines(move), IsEmpty());
+  move.specs.front().subdir = "osx-64";
+  EXPECT_THAT(lines(move), ElementsAre(EndsWith(" --solver classic -c https://pkgs.example/team '*/osx-64::a'")));
+}
+
+TEST_F(Conda, MicromambaExportsNoEnvironmentWhoseChannelItMayCutToAName) {
+  use_micromamba();
+  EXPECT_THAT(lines(Recreate{}), ElementsAre(HasSubstr("env export"), HasSubstr("env create")));
+  record("b", R"("build_string": "h0_0", "channel": "https://pkgs.example/team")", prefix);
+  EXPECT_THAT(lines(Recreate{}), IsEmpty());
+  EXPECT_THAT(spelt({Recreate{}}).by_hand, ElementsAre(HasSubstr("a new environment")));
+}
+
+TEST_F(Conda, Mamba1LeavesToCondaWhatItDoesWrongly) {
+  install_client("conda", "23.7.4");
+  install_client("mamba", "1.4.9");
+  prefix = make_environment(base + "/envs/e");
+  mac.write(prefix + "/conda-meta/history", "==> 2023-01-01 09:00:00 <==\n# cmd: " + base + "/bin/mamba create\n");
+  EXPECT_THAT(lines(Install{{{"a"}}}), ElementsAre("mamba install -p " + prefix + " a"));
+  EXPECT_THAT(lines(Install{{{.text = "a", .is_bound = true, .subdir = "osx-64"}}}),
+              ElementsAre("conda install -p " + prefix + " '*/osx-64::a'"));
+  EXPECT_THAT(lines(Recreate{}), ElementsAre(HasSubstr("conda env export"), StartsWith("conda env create")));
 }
 
 TEST_F(Conda, ATransactionIsOneCallWithOnlyPreparationsBeforeIt) {
