@@ -1,6 +1,5 @@
 #include "api/plan.h"
 
-#include <optional>
 #include <utility>
 
 #include "api/access.h"

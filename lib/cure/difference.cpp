@@ -1,3 +1,7 @@
+// Two diagnoses cannot be compared by their findings. After libffi 3.3 gives way to 3.4, the same import may fail in a
+// file of another name, under another rule. So each failure is known by its request: the package that asks, and the
+// load path or symbol that it asks for. A request that newly fails is added, and one that no longer fails is mended. A
+// failure that a package which is not on this disk might prevent counts as neither.
 #include "cure/difference.h"
 
 #include <algorithm>
@@ -18,7 +22,7 @@ using scan::Fault;
 
 std::string owner_or_path(const scan::ActivatedEnv& env, const std::string& path) {
   const Package* owner = env.owner(path);
-  return owner != nullptr && !owner->is_wheel() ? owner->name : path;
+  return is_conda_package(owner) ? owner->name : path;
 }
 
 std::string request_id(const scan::ActivatedEnv& env, const Fault& fault) {

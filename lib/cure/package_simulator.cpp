@@ -1,3 +1,7 @@
+// A change of packages is judged by laying it over the environment in memory, and diagnosing that again. It must end
+// the failures that it is meant for. It must also leave everything loading that loads today, so the whole environment
+// is diagnosed even when the user asked about one file. Many findings share a cure, so each set of builds is tried
+// once.
 #include "cure/package_simulator.h"
 
 #include <algorithm>

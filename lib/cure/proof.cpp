@@ -21,7 +21,7 @@ using installers::Refetch;
 
 std::string subdir_of(const diagnose::Finding& finding) {
   const diagnose::PackageEvidence& packages = finding.packages;
-  if (!packages.wanted_subdir.empty()) return packages.wanted_subdir;
+  if (!packages.mismatch.wanted_subdir.empty()) return packages.mismatch.wanted_subdir;
   if (!finding.faults.empty() && !finding.faults.front().arch.empty())
     return diagnose::subdir_for(finding.faults.front().arch);
   return packages.owner == nullptr ? "" : packages.owner->subdir;
@@ -103,14 +103,14 @@ bool Proof::try_install(Cure& cure) {
     // The command names all that was simulated, so that the solver picks nothing else.
     append(specs, resolution.dependencies);
   }
-  if (!chief().packages.subdir_setting.empty()) install.subdir = subdir_;
+  if (!chief().packages.mismatch.subdir_setting.empty()) install.subdir = subdir_;
   cure.actions = {std::move(install)};
   prepare_for(resolution, cure);
 
   const auto looks_there = [&](const dyld::Attempt& attempt) {
     return path::is_within(path::normalize(attempt.path), target().prefix());
   };
-  const bool brings_new_library = chief().packages.supplier && chief().packages.provider == nullptr;
+  const bool brings_new_library = chief().packages.absence.supplier && chief().packages.mismatch.provider == nullptr;
   const bool leads_elsewhere = !chief().evidence.requester.empty() && !chief().faults.empty() &&
                                std::ranges::none_of(chief().faults.front().attempts, looks_there);
   if (effect == Effect::needs_repair || (effect == Effect::undecided && brings_new_library && leads_elsewhere)) {
@@ -126,7 +126,7 @@ bool Proof::try_reinstall(Cure& cure) {
   auto& refetch = std::get<Refetch>(cure.actions.back());
   Specs specs;
   for (const Package& package : refetch.packages) {
-    if (!package.is_wheel()) specs.push_back(Spec::exactly(package));
+    if (is_conda_package(&package)) specs.push_back(Spec::exactly(package));
   }
   const bool must_pass = cure.basis == Basis::simulated;
   if (specs.empty() || target_ == nullptr) return !must_pass;
@@ -146,7 +146,7 @@ bool Proof::try_reinstall(Cure& cure) {
 
 Resolution Proof::resolved(const Specs& specs) const {
   return resolve(target(), simulator_->packages_for(target()), simulator_->requirements_of(target()), specs, subdir_,
-                 chief().packages.revision);
+                 chief().packages.cause.revision);
 }
 
 Effect Proof::effect_of(const Resolution& resolution) const {
@@ -159,7 +159,7 @@ Words Proof::files_losing_library(const Specs& specs) const {
   Words files;
   for (const diagnose::Finding& finding : findings()) {
     const diagnose::Evidence& evidence = finding.evidence;
-    const Package* provider = finding.packages.provider;
+    const Package* provider = finding.packages.mismatch.provider;
     if (provider == nullptr || !is_named_in(specs, provider->name) ||
         env::name_match(evidence.library, evidence.candidate) != env::NameMatch::other_version)
       continue;

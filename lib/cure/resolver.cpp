@@ -1,3 +1,7 @@
+// A client that is asked for one build may change many. To foresee that, each wanted build is taken from this disk, and
+// each of its unmet requirements chooses one more build in turn. No choice is taken back. The pins and the packages
+// that stay are then tested against the choices. Where a real solver would have more to do, the result is only called
+// incomplete, so that nobody takes it for a proof.
 #include "cure/resolver.h"
 
 #include <algorithm>

@@ -23,11 +23,11 @@ std::string library_channel_of(const env::Package& needing, const env::Package& 
 void add_channels(Finding& finding) {
   PackageEvidence& packages = finding.packages;
   const env::Package* needing = packages.requester_owner;
-  const env::Package* provider = packages.provider;
+  const env::Package* provider = packages.mismatch.provider;
   const auto has_channel = [](const env::Package* package) {
-    return package != nullptr && !package->is_wheel() && !package->channel.empty();
+    return is_conda_package(package) && !package->channel.empty();
   };
-  if (!has_channel(needing) || !has_channel(provider) || !packages.violations.empty() ||
+  if (!has_channel(needing) || !has_channel(provider) || !packages.cause.violations.empty() ||
       env::is_same_channel(needing->channel, provider->channel))
     return;
 
@@ -39,8 +39,8 @@ void add_channels(Finding& finding) {
 
   const std::string channel = library_channel_of(*needing, *provider, library);
   if (env::is_same_channel(env::Channel::parse(channel).name, provider->channel)) return;
-  packages.channels_differ = true;
-  packages.library_channel = channel;
+  packages.mismatch.channels_differ = true;
+  packages.mismatch.library_channel = channel;
 }
 
 }  // namespace rpathfix::diagnose

@@ -1,3 +1,6 @@
+// One cause, such as a lost libopenblas, makes hundreds of searches fail. Each fault goes to the rules in order, and
+// the first to claim it names the file at fault and some keys. Claims of one rule that share a key become one finding,
+// also through a chain of other claims. The gravest claim gives the finding its evidence.
 #include "diagnose/diagnosis.h"
 
 #include <algorithm>

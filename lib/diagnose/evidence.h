@@ -72,6 +72,45 @@ struct FaultyBuilds {
   std::string_view goal = {};  ///< What an update is for, such as "update to a build without the duplicate".
 };
 
+/// The transaction that caused it.
+struct CauseInHistory {
+  std::vector<env::Requirement> violations;  ///< Those that bear on the fault.
+  std::vector<env::Event> events;            ///< The changes that brought the fault about.
+  const env::Revision* revision = nullptr;   ///< The last of their transactions.
+  std::vector<env::Event> reversible;        ///< The removals and replacements to undo.
+};
+
+/// A library that does not suit its requester.
+struct Mismatch {
+  const env::Package* provider = nullptr;        ///< The installed package that it comes from.
+  bool channels_differ = false;                  ///< And nothing else explains the mismatch.
+  std::string library_channel;                   ///< Then, where the requester's build took the library from, if known.
+  const env::Package* variant_source = nullptr;  ///< A package whose BLAS variant the owner should have, and has not.
+  std::string wanted_subdir;                     ///< The platform that the owner should be for.
+  bool process_is_foreign = false;  ///< The environment is all of one platform, and the program is of the other.
+  std::string subdir_setting;       ///< A setting that asks for another, such as "subdir: osx-64 in FILE".
+};
+
+/// A library that is not there.
+struct Absence {
+  /// One that would serve, in a venv's base, in macOS, or in Homebrew or the like. The search does not lead there.
+  std::string copy_outside;
+  std::string copy_for_other_arch;  ///< In Homebrew or the like. A build for this process would pass it over.
+  std::string copy_elsewhere;       ///< In another environment.
+  std::optional<Supplier> supplier;
+  std::vector<std::string> places_in_text;  ///< Full paths at which a text says that it should be, or its name alone.
+  bool may_be_upgraded = false;             ///< A text cannot tell whether its formula is there in a later version.
+};
+
+struct FilesAtFault {
+  bool may_differ_from_package = false;  ///< So installing the same build again may mend them.
+  bool may_be_built_here = false;  ///< By pip, so that building it again would take the libraries that are here now.
+  std::vector<std::string> damaged_caches;    ///< Extracted packages that would bring the damage back.
+  const env::Package* overwritten = nullptr;  ///< It installed another file at the same path before the owner did.
+  FaultyBuilds faulty_builds;
+  std::vector<const env::Package*> stranded;  ///< Installing them again would put them where python looks.
+};
+
 /// What records, the history, the package caches and other environments add. Reading those takes time, so it is left
 /// to investigate(). The pointers live as long as the machine.
 struct PackageEvidence {
@@ -81,38 +120,10 @@ struct PackageEvidence {
   /// Where a conda package would be installed: the home, or a venv's base. Null if that is no conda environment.
   const env::Environment* conda_home = nullptr;
 
-  // The transaction that caused it.
-  std::vector<env::Requirement> violations;  ///< Those that bear on the fault.
-  std::vector<env::Event> events;            ///< The changes that brought the fault about.
-  const env::Revision* revision = nullptr;   ///< The last of their transactions.
-  std::vector<env::Event> reversible;        ///< The removals and replacements to undo.
-
-  // A library that does not suit its requester.
-  const env::Package* provider = nullptr;        ///< The installed package that it comes from.
-  bool channels_differ = false;                  ///< And nothing else explains the mismatch.
-  std::string library_channel;                   ///< Then, where the requester's build took the library from, if known.
-  const env::Package* variant_source = nullptr;  ///< A package whose BLAS variant the owner should have, and has not.
-  std::string wanted_subdir;                     ///< The platform that the owner should be for.
-  bool process_is_foreign =
-      false;                   ///< The environment is all of one platform, and a program of the other loads from it.
-  std::string subdir_setting;  ///< A setting that asks for another, such as "subdir: osx-64 in FILE".
-
-  // A library that is not there.
-  /// One that would serve, in a venv's base, in macOS, or in Homebrew or the like. The search does not lead there.
-  std::string copy_outside;
-  std::string copy_for_other_arch;  ///< In Homebrew or the like. A build for this process would pass it over.
-  std::string copy_elsewhere;       ///< In another environment.
-  std::optional<Supplier> supplier;
-  std::vector<std::string> places_in_text;  ///< Full paths at which a text says that it should be, or its name alone.
-  bool may_be_upgraded = false;             ///< A text cannot tell whether its formula is there in a later version.
-
-  // The files at fault.
-  bool may_differ_from_package = false;  ///< So installing the same build again may mend them.
-  bool may_be_built_here = false;  ///< By pip, so that building it again would take the libraries that are here now.
-  std::vector<std::string> damaged_caches;    ///< Extracted packages that would bring the damage back.
-  const env::Package* overwritten = nullptr;  ///< It installed another file at the same path before the owner did.
-  FaultyBuilds faulty_builds;
-  std::vector<const env::Package*> stranded;  ///< Installing them again would put them where python looks.
+  CauseInHistory cause;
+  Mismatch mismatch;
+  Absence absence;
+  FilesAtFault at_fault;
 };
 
 }  // namespace rpathfix::diagnose

@@ -58,7 +58,7 @@ Description describe(const ActivatedEnv& env, const Finding& finding) {
   finding.rule->describe(writer);
 
   const PackageEvidence& packages = finding.packages;
-  for (const std::string& folder : packages.damaged_caches) {
+  for (const std::string& folder : packages.at_fault.damaged_caches) {
     writer.say("The copy in the package cache is of no use either, so delete {} before you reinstall.", folder);
   }
   if (!finding.faults.empty() && finding.evidence.duplicated == Runtime::python) {
@@ -73,9 +73,9 @@ Description describe(const ActivatedEnv& env, const Finding& finding) {
     writer.say("{}", in_package_cache);
     description.advice = {"use the copy of it in an environment"};
   }
-  if (packages.overwritten != nullptr) {
+  if (packages.at_fault.overwritten != nullptr) {
     writer.say("The file is clobbered: {} wrote over the one that {} installed.", title_of(*packages.owner),
-               title_of(*packages.overwritten));
+               title_of(*packages.at_fault.overwritten));
   }
   if (!finding.faults.empty()) description.places = places_tried(env, finding.faults.front());
   return std::move(description);
@@ -85,12 +85,12 @@ std::vector<std::string> versions_in(const ActivatedEnv& env, const Finding& fin
   const PackageEvidence& packages = finding.packages;
   std::vector<const env::Package*> involved = {packages.owner,
                                                packages.requester_owner,
-                                               packages.provider,
-                                               packages.overwritten,
+                                               packages.mismatch.provider,
+                                               packages.at_fault.overwritten,
                                                env.owner(finding.evidence.candidate),
                                                env.owner(env.environment().python())};
   if (!finding.affected.empty()) involved.push_back(env.owner(finding.affected.front()));
-  for (const env::Requirement& violated : packages.violations)
+  for (const env::Requirement& violated : packages.cause.violations)
     involved.push_back(env::installed_package(*packages.conda_home, violated.spec.name));
   std::vector<std::string> versions;
   for (const env::Package* package : involved) {
@@ -127,7 +127,7 @@ void FindingWriter::say_owner() {
 void FindingWriter::say_transaction() {
   constexpr std::size_t most = 3;
   std::set<std::string> named;
-  for (const env::Requirement& violated : packages().violations) {
+  for (const env::Requirement& violated : packages().cause.violations) {
     if (named.size() == most || !named.insert(violated.spec.name).second) continue;
     const env::Package* installed = env::installed_package(*packages().conda_home, violated.spec.name);
     const std::string build =
@@ -137,7 +137,7 @@ void FindingWriter::say_transaction() {
                              : fmt::format("but {}{} is installed", installed->version, build));
   }
   std::map<const env::Revision*, std::vector<std::string>> by_revision;
-  for (const env::Event& event : packages().events)
+  for (const env::Event& event : packages().cause.events)
     by_revision[event.revision].push_back(change_in_words(*event.change));
   for (const auto& [revision, changes] : by_revision) {
     say("{}{} {}.", revision->date.empty() ? "Earlier, " : "On " + revision->date + ", ",
@@ -146,14 +146,14 @@ void FindingWriter::say_transaction() {
 }
 
 void FindingWriter::say_supplier() {
-  if (const std::string& copy = packages().copy_outside; !copy.empty()) {
+  if (const std::string& copy = packages().absence.copy_outside; !copy.empty()) {
     say("{} has it, as {}, but the search does not lead there.", holder_of(env_, copy), with_owner(copy));
   }
-  if (const std::string& copy = packages().copy_for_other_arch; !copy.empty() && copy != finding_.path()) {
+  if (const std::string& copy = packages().absence.copy_for_other_arch; !copy.empty() && copy != finding_.path()) {
     say("There is {}, but it is for {}.", copy, arch_title(env_.machine().slice(copy, "")->arch));
   }
-  const std::optional<Supplier>& supplier = packages().supplier;
-  if (const std::string& copy = packages().copy_elsewhere; !copy.empty()) {
+  const std::optional<Supplier>& supplier = packages().absence.supplier;
+  if (const std::string& copy = packages().absence.copy_elsewhere; !copy.empty()) {
     const env::Environment& there = env_.home_of(copy);
     if (supplier && supplier->source == Supplier::Source::other_environment) {
       say("The environment {} ({}) has it, in {}.", there.name(), there.prefix(), title_of(supplier->package));

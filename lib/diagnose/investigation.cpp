@@ -54,9 +54,9 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   if (!env.holds(finding.path()) && env::is_in_package_cache(env.disk(), finding.path())) packages.conda_home = nullptr;
   if (finding.rule->investigate != nullptr) finding.rule->investigate(env, finding);
 
-  packages.overwritten = overwritten_package(env, finding.path(), packages.owner);
-  if (packages.may_differ_from_package && packages.home == &env.environment()) {
-    packages.damaged_caches = damaged_caches_of(env, finding.path());
+  packages.at_fault.overwritten = overwritten_package(env, finding.path(), packages.owner);
+  if (packages.at_fault.may_differ_from_package && packages.home == &env.environment()) {
+    packages.at_fault.damaged_caches = damaged_caches_of(env, finding.path());
   }
   if (!finding.faults.empty() && scan::python::asks_for_second_python(env, finding.faults.front())) {
     finding.evidence.duplicated = Runtime::python;

@@ -16,11 +16,11 @@ void look_in_other_environments(const ActivatedEnv& env, const Fault& fault, Pac
   for (const std::string& prefix : env.neighbours()) {
     const std::string path = scan::in_other_environment(env, fault, prefix);
     if (path.empty()) continue;
-    if (packages.copy_elsewhere.empty()) packages.copy_elsewhere = path;
+    if (packages.absence.copy_elsewhere.empty()) packages.absence.copy_elsewhere = path;
     const env::Package* owner = env.owner(path);
-    if (owner == nullptr || owner->is_wheel()) continue;
-    packages.copy_elsewhere = path;
-    packages.supplier = Supplier{Supplier::Source::other_environment, *owner};
+    if (!is_conda_package(owner)) continue;
+    packages.absence.copy_elsewhere = path;
+    packages.absence.supplier = Supplier{Supplier::Source::other_environment, *owner};
     return;
   }
 }
@@ -61,16 +61,17 @@ void add_supplier(const ActivatedEnv& env, Finding& finding) {
   if (fault.requester.empty()) fault.load_path = env::mac_library_name(fault.load_path);
   PackageEvidence& packages = finding.packages;
   if (const std::vector<std::string> copies = scan::outside_libraries(env, fault); !copies.empty()) {
-    packages.copy_outside = copies.front();
-    if (packages.conda_home != nullptr && path::is_within(packages.copy_outside, packages.conda_home->prefix())) return;
+    packages.absence.copy_outside = copies.front();
+    if (packages.conda_home != nullptr && path::is_within(packages.absence.copy_outside, packages.conda_home->prefix()))
+      return;
   } else if (const std::vector<std::string> misfits = scan::in_other_installers(env, fault, true); !misfits.empty()) {
     if (!scan::is_library_for(env.machine(), misfits.front(), fault.arch))
-      packages.copy_for_other_arch = misfits.front();
+      packages.absence.copy_for_other_arch = misfits.front();
   }
   look_in_other_environments(env, fault, packages);
-  if (!packages.supplier) packages.supplier = from_cache(env, fault);
-  if (!packages.supplier) packages.supplier = from_table(fault, packages.conda_home);
-  if (!conda_could_supply(env, fault, packages.conda_home)) packages.supplier.reset();
+  if (!packages.absence.supplier) packages.absence.supplier = from_cache(env, fault);
+  if (!packages.absence.supplier) packages.absence.supplier = from_table(fault, packages.conda_home);
+  if (!conda_could_supply(env, fault, packages.conda_home)) packages.absence.supplier.reset();
 }
 
 }  // namespace rpathfix::diagnose

@@ -1,3 +1,7 @@
+// Which transaction broke it? The best evidence is an unmet requirement between the packages of the fault: the change
+// that left its range is to blame. With none, it is the last large change of the library's package, or the last change
+// of the package that asks, whichever came later. A change is offered for undoing only if the old build may have
+// worked.
 #include "diagnose/transaction_evidence.h"
 
 #include <algorithm>
@@ -29,20 +33,20 @@ class TransactionFinder {
  public:
   TransactionFinder(const ActivatedEnv& env, Finding& finding, std::string_view lost_file)
       : finding_(finding), packages_(finding.packages), home_(*packages_.conda_home), lost_file_(lost_file) {
-    if (packages_.provider != nullptr && !packages_.provider->is_wheel()) sources_.insert(packages_.provider->name);
-    if (packages_.supplier) sources_.insert(packages_.supplier->package.name);
+    if (is_conda_package(packages_.mismatch.provider)) sources_.insert(packages_.mismatch.provider->name);
+    if (packages_.absence.supplier) sources_.insert(packages_.absence.supplier->package.name);
     std::vector<std::string> files = finding.paths;
     append(files, finding.requesters());
     for (const std::string& file : files) {
       const Package* owner = &env.home_of(file) == &home_ ? env.owner(file) : nullptr;
-      if (owner != nullptr && !owner->is_wheel() && std::ranges::count(owners_, owner) == 0) owners_.push_back(owner);
+      if (is_conda_package(owner) && std::ranges::count(owners_, owner) == 0) owners_.push_back(owner);
     }
   }
 
   void run() {
     find_violations();
-    for (const env::Requirement& violated : packages_.violations) add_cause(cause_of(violated));
-    if (packages_.events.empty()) add_cause(cause_without_violation());
+    for (const env::Requirement& violated : packages_.cause.violations) add_cause(cause_of(violated));
+    if (packages_.cause.events.empty()) add_cause(cause_without_violation());
     find_reversible();
   }
 
@@ -69,12 +73,12 @@ class TransactionFinder {
           explains_absence = explains_absence || sources_.contains(name);
           absent.push_back(std::move(requirement));
         } else if (sources_.empty() || sources_.contains(name) || is_owner(name)) {
-          packages_.violations.push_back(std::move(requirement));
+          packages_.cause.violations.push_back(std::move(requirement));
         }
       }
     }
     // What went missing together comes back together.
-    if (library_is_absent && explains_absence) append(packages_.violations, std::move(absent));
+    if (library_is_absent && explains_absence) append(packages_.cause.violations, std::move(absent));
   }
 
   /// The last first. None if the history does not end in what is installed, as after a client that failed midway.
@@ -134,8 +138,9 @@ class TransactionFinder {
 
   void add_cause(const std::optional<Event>& event) {
     if (!event) return;
-    add_once(packages_.events, *event);
-    if (packages_.revision == nullptr || event->revision > packages_.revision) packages_.revision = event->revision;
+    add_once(packages_.cause.events, *event);
+    if (packages_.cause.revision == nullptr || event->revision > packages_.cause.revision)
+      packages_.cause.revision = event->revision;
   }
 
   /// Not if the requirements or the table show that the old build would fail as well.
@@ -144,22 +149,23 @@ class TransactionFinder {
     const std::optional<env::MatchSpec> bound =
         known && known->package == old.name ? env::MatchSpec::parse(known->spec) : std::nullopt;
     return (!bound || bound->matches(old)) &&
-           std::ranges::all_of(packages_.violations, [&](const env::Requirement& violated) {
+           std::ranges::all_of(packages_.cause.violations, [&](const env::Requirement& violated) {
              return violated.spec.name != old.name || violated.spec.matches(old);
            });
   }
 
   /// The causes, and what else of the fault their transaction changed.
   void find_reversible() {
-    std::vector<Event> events = packages_.events;
+    std::vector<Event> events = packages_.cause.events;
     std::set<std::string> names = sources_;
     for (const Package* owner : owners_) names.insert(owner->name);
     for (const std::string& name : names) {
       const std::optional<Event> last = last_event_of(name);
-      if (last && last->revision == packages_.revision) add_once(events, *last);
+      if (last && last->revision == packages_.cause.revision) add_once(events, *last);
     }
     for (const Event& event : events) {
-      if (!event.change->added() && may_have_worked(event.change->old_package())) packages_.reversible.push_back(event);
+      if (!event.change->added() && may_have_worked(event.change->old_package()))
+        packages_.cause.reversible.push_back(event);
     }
   }
 

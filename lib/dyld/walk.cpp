@@ -10,7 +10,6 @@
 
 #include "base/path.h"
 #include "dyld/checks/code_signing.h"
-#include "dyld/search/load_path.h"
 #include "dyld/search/search.h"
 
 namespace rpathfix::dyld {

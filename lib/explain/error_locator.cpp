@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/path.h"
-#include "base/text.h"
 #include "diagnose/text/path_shapes.h"
 #include "diagnose/text/refused_file.h"
 #include "dyld/checks/slice_choice.h"

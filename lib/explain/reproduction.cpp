@@ -15,7 +15,6 @@
 #include "base/text.h"
 #include "diagnose/text/path_shapes.h"
 #include "diagnose/text/refused_file.h"
-#include "dyld/search/shared_cache.h"
 #include "env/formats/reading.h"
 #include "journal/transaction.h"
 #include "scan/hosts/python.h"

@@ -60,7 +60,7 @@ struct CondaFamily {
     Words channels;
     Words specs;
     for (const Package& package : refetch.packages) {
-      if (package.is_wheel() || refetch.goal == Refetch::Goal::built_here) continue;
+      if (!is_conda_package(&package) || refetch.goal == Refetch::Goal::built_here) continue;
       channels.push_back(package.channel_argument);
       specs.push_back(env::exact_spec(updates ? Package{.name = package.name} : package));
     }

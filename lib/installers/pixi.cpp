@@ -1,11 +1,9 @@
 // pixi installs what its lock file says, and the lock file follows a manifest that other people and platforms share. So
 // a package that the lock file has is only put back. Any other is added to the manifest, for this platform alone, and
 // to a feature that reaches this environment and as few others as may be.
-#include <algorithm>
 
 #include <fmt/format.h>
 
-#include "base/lists.h"
 #include "base/path.h"
 #include "env/settings/channel.h"
 #include "env/settings/pixi_workspace.h"
@@ -24,7 +22,7 @@ std::string for_pixi(const Spec& spec) {
 Words names_for_pixi(const Packages& packages) {
   Words names;
   for (const Package& package : packages) {
-    if (!package.is_wheel() || package.installer == env::Installer::pixi)
+    if (is_conda_package(&package) || package.installer == env::Installer::pixi)
       names.push_back(env::exact_spec({.name = package.name}));
   }
   return names;

@@ -2,7 +2,6 @@
 // record. Each is on the disk before the next begins, and all that needs room comes before the first rename. Several
 // environments are all locked and all staged before any of them changes.
 
-#include <algorithm>
 #include <ctime>
 #include <deque>
 #include <exception>

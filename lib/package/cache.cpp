@@ -1,3 +1,6 @@
+// A cached file is usually a hard link to the installed one, so damage to one is damage to both. Nothing in a cache is
+// therefore taken on trust. A package is known by its own record and not by its folder's name, and a file is restored
+// only if it has the recorded hash. The indexes by file name are made on first use, since a healthy check needs none.
 #include "package/cache.h"
 
 #include <algorithm>

@@ -1,13 +1,11 @@
 #include "package/members.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/fail.h"
 #include "base/folding.h"
 #include "base/limits.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "env/formats/reading.h"
 #include "macho/layout.h"
 

@@ -1,6 +1,9 @@
+// An overlay is changed as a client changes the disk: the old packages' files go, and then the new ones' come, with a
+// record for each. Most files are only references to the cache. One that holds the prefix is rewritten and signed again
+// in memory. A copy from another environment has that one's prefix in place of a placeholder, so its load paths are
+// edited instead.
 #include "package/transaction.h"
 
-#include <algorithm>
 #include <functional>
 #include <set>
 
@@ -236,7 +239,7 @@ LaidArchive lay_over(const Environment& environment, const Unpacked& archive,
   for (const Unpacked* one : all) {
     // pip removes whatever has that name, and conda only its own.
     const Package* installed = environment.packages().find(one->package.name);
-    if (installed != nullptr && (one->package.is_wheel() || !installed->is_wheel())) linker.unlink({installed});
+    if (installed != nullptr && (one->package.is_wheel() || is_conda_package(installed))) linker.unlink({installed});
   }
   LaidArchive laid;
   for (const Unpacked* one : all) {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "render/text.h"
 
 namespace rpathfix {
 namespace render {

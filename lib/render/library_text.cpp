@@ -5,7 +5,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "render/text.h"
 
 namespace rpathfix {
 namespace {

@@ -133,7 +133,7 @@ PrintedEdits EditProver::of(const Finding& finding) {
   const bool is_refused = dyld::is_cured_by_edit(finding.evidence.outcome);
   // A conda environment is better served by a package, which stays with it.
   const auto may_be_led = [&](const scan::Fault& fault) {
-    return !(finding.packages.supplier && is_for_fix(diagnosis_, fault.requester)) &&
+    return !(finding.packages.absence.supplier && is_for_fix(diagnosis_, fault.requester)) &&
            !edits_for(diagnosis_, fault).empty();
   };
   const bool is_wanted = is_refused ? !files_to_mend(diagnosis_, finding).empty()

@@ -1,6 +1,5 @@
 #include "repair/reliance.h"
 
-#include <algorithm>
 #include <set>
 
 #include "base/fail.h"

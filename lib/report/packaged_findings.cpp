@@ -89,7 +89,7 @@ class PackagedReport {
     const bool loads_on_builder = is_installed_ && finding.severity == scan::Severity::error;
     if (loads_on_builder) finding.severity = scan::Severity::warning;
     diagnose::investigate(env, finding);
-    if (env.packaged()->stands_alone) finding.packages.violations.clear();
+    if (env.packaged()->stands_alone) finding.packages.cause.violations.clear();
     ReportedFinding reported{.finding = finding, .description = diagnose::describe(env, finding)};
     std::vector<std::string>& remarks = reported.cures.remarks;
     if (!remark.empty()) remarks.emplace_back(remark);

@@ -1,3 +1,6 @@
+// A client's plan is carried out on an overlay, from the builds on this disk. The environment is diagnosed with and
+// without it, and the difference is the preview. Of a package that is not downloaded, only the requirements on it can
+// be judged.
 #include "report/preview.h"
 
 #include <algorithm>
@@ -15,7 +18,6 @@
 #include "cure/exact_steps.h"
 #include "diagnose/ignoring.h"
 #include "diagnose/investigation.h"
-#include "diagnose/names.h"
 #include "diagnose/rule.h"
 #include "env/places/discovery.h"
 #include "env/records/requirements.h"
@@ -132,7 +134,7 @@ ReportedFinding foreseen(const scan::ActivatedEnv& env, std::vector<diagnose::Fi
                          std::string no_fix_reason) {
   for (diagnose::Finding& finding : findings) {
     diagnose::investigate(env, finding);
-    finding.packages.events.clear();
+    finding.packages.cause.events.clear();
   }
   ReportedFinding reported = folded(env, findings);
   reported.fixability.refusal.reason = std::move(no_fix_reason);

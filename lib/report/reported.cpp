@@ -23,13 +23,13 @@ using Fix = repair::Fixability::Fix;
 std::string cause_key(const Finding& finding) {
   const diagnose::PackageEvidence& packages = finding.packages;
   if (finding.severity != scan::Severity::error) return {};
-  if (packages.revision != nullptr) {
-    return fmt::format("{} {}", packages.revision - packages.conda_home->history().revisions().data(),
+  if (packages.cause.revision != nullptr) {
+    return fmt::format("{} {}", packages.cause.revision - packages.conda_home->history().revisions().data(),
                        packages.conda_home->prefix());
   }
   // With no history to say so, the same unmet requirements show it.
   Words names;
-  for (const env::Requirement& violated : packages.violations) names.push_back(violated.spec.name);
+  for (const env::Requirement& violated : packages.cause.violations) names.push_back(violated.spec.name);
   sort_unique(names);
   return text::join(names, " ");
 }
@@ -80,9 +80,10 @@ ReportedFinding folded(const scan::ActivatedEnv& env, std::vector<Finding>& find
     reported.requests.merge(cure::request_ids_of(env, other));
     reported.failures.merge(repair::keys_of(other));
     if (other.packages.conda_home != packages.conda_home) continue;
-    append(packages.violations, other.packages.violations);
-    for (const env::Event& event : other.packages.events) {
-      if (std::ranges::count(packages.events, event.change, &env::Event::change) == 0) packages.events.push_back(event);
+    append(packages.cause.violations, other.packages.cause.violations);
+    for (const env::Event& event : other.packages.cause.events) {
+      if (std::ranges::count(packages.cause.events, event.change, &env::Event::change) == 0)
+        packages.cause.events.push_back(event);
     }
   }
   sort_unique(reported.finding.affected);

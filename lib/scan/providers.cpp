@@ -8,7 +8,6 @@
 #include "base/folding.h"
 #include "base/lists.h"
 #include "base/path.h"
-#include "base/text.h"
 #include "env/library_name.h"
 #include "scan/hosts/python.h"
 #include "scan/quirks.h"

@@ -1,3 +1,7 @@
+// A library cannot be judged alone, since its searches use the rpaths of whatever loaded it. So the programs and
+// modules are simulated first, each as its own process. Only a library that none of them reached is then opened by
+// itself. One failure shows in many processes, so faults are merged by what they ask for, and each keeps its roots.
+// Last, each fault is weighed against those roots, and dropped if it may be harmless.
 #include "scan/survey.h"
 
 #include <algorithm>

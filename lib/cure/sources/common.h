@@ -36,7 +36,7 @@ inline installers::Packages owners_of(const Finding& chief, const Proof& proof, 
 
 /// Whether another build of a conda package could help. It cannot if the whole environment is for another processor.
 inline bool may_change_builds(const Finding& chief) {
-  return chief.packages.conda_home != nullptr && !chief.packages.process_is_foreign;
+  return chief.packages.conda_home != nullptr && !chief.packages.mismatch.process_is_foreign;
 }
 
 }  // namespace rpathfix::cure::sources

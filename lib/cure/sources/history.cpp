@@ -20,12 +20,12 @@ void history(const Finding& chief, Proof& proof) {
     return true;
   };
   for (const Finding& finding : proof.findings()) {
-    for (const env::Event& event : finding.packages.reversible) take(*event.change);
+    for (const env::Event& event : finding.packages.cause.reversible) take(*event.change);
   }
   // What the same transaction moved along with them must go back too.
   for (bool grows = !specs.empty(); grows;) {
     grows = false;
-    const std::vector<env::PackageChange>& changes = chief.packages.revision->changes;
+    const std::vector<env::PackageChange>& changes = chief.packages.cause.revision->changes;
     for (const std::string& name : proof.packages_in_the_way(specs)) {
       const auto change = std::ranges::find(changes, name, &env::PackageChange::name);
       if (change != changes.end() && take(*change)) grows = true;

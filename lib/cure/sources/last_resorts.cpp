@@ -15,10 +15,11 @@ void recreate(const Finding& chief, Proof& proof) {
   const diagnose::PackageEvidence& packages = chief.packages;
   if (chief.evidence.venv_is_cut_off)
     offer_last(proof, "make the venv anew, and install its packages again", {Recreate{}});
-  if (packages.process_is_foreign && packages.home->kind() == env::Kind::conda) {
-    offer_last(proof, "make a new environment for " + packages.wanted_subdir, {Recreate{packages.wanted_subdir}});
-  } else if (!packages.wanted_subdir.empty() && packages.owner != nullptr && !packages.owner->is_wheel()) {
-    offer_last(proof, "make a new environment for one architecture", {Recreate{packages.wanted_subdir}});
+  if (packages.mismatch.process_is_foreign && packages.home->kind() == env::Kind::conda) {
+    offer_last(proof, "make a new environment for " + packages.mismatch.wanted_subdir,
+               {Recreate{packages.mismatch.wanted_subdir}});
+  } else if (!packages.mismatch.wanted_subdir.empty() && is_conda_package(packages.owner)) {
+    offer_last(proof, "make a new environment for one architecture", {Recreate{packages.mismatch.wanted_subdir}});
   }
   if (chief.evidence.former_prefix.empty()) return;
   if (proof.env().disk().resolve(path::join(proof.env().prefix(), "bin/conda"))) {
@@ -33,9 +34,9 @@ void recreate(const Finding& chief, Proof& proof) {
 /// date.
 bool cannot_move_on(const Finding& chief, const Proof& proof, const Package& package) {
   const env::Environment* target = chief.packages.conda_home;
-  if (package.is_wheel() || target == nullptr) return false;
+  if (!is_conda_package(&package) || target == nullptr) return false;
   const std::vector<env::Event> events = target->history().events_of(package.name);
-  if (!events.empty() && events.front().revision == chief.packages.revision &&
+  if (!events.empty() && events.front().revision == chief.packages.cause.revision &&
       !package::is_newer(events.front().change->old_package(), package))
     return true;
   return std::ranges::any_of(proof.simulator().requirements_of(*target), [&](const env::Requirement& pin) {
@@ -49,15 +50,15 @@ bool cannot_move_on(const Finding& chief, const Proof& proof, const Package& pac
 void last_resorts(const Finding& chief, Proof& proof) {
   recreate(chief, proof);
   if (proof.has_sound_cure()) return;
-  if (chief.packages.may_be_built_here) {
+  if (chief.packages.at_fault.may_be_built_here) {
     offer_last(proof, "build it again, against the libraries that are here",
                {Refetch{Refetch::Goal::built_here, owners_of(chief, proof, chief.paths)}});
   }
   Words files;
-  for (const Finding& finding : proof.findings()) append(files, finding.packages.faulty_builds.files);
+  for (const Finding& finding : proof.findings()) append(files, finding.packages.at_fault.faulty_builds.files);
   installers::Packages owners = owners_of(chief, proof, files);
   std::erase_if(owners, [&](const Package& owner) { return cannot_move_on(chief, proof, owner); });
-  offer_last(proof, std::string(chief.packages.faulty_builds.goal), {Refetch{Refetch::Goal::newest, owners}});
+  offer_last(proof, std::string(chief.packages.at_fault.faulty_builds.goal), {Refetch{Refetch::Goal::newest, owners}});
 }
 
 }  // namespace rpathfix::cure::sources

@@ -26,7 +26,8 @@ void supply_on_disk(std::string wanted, Proof& proof) {
   const bool is_intel = seen.faults.front().arch.starts_with("x86_64");
   const bool wants_any = installer.prefix == "/usr/local" && !is_intel && disk.resolve("/opt/homebrew/bin/brew");
   if (wants_any) wanted = std::string(path::leaf(wanted));
-  const bool has_other_way = !seen.packages.copy_outside.empty() || (seen.packages.conda_home != nullptr && !wants_any);
+  const bool has_other_way =
+      !seen.packages.absence.copy_outside.empty() || (seen.packages.conda_home != nullptr && !wants_any);
   if (path::is_absolute(wanted) || !has_other_way) proof.offer({"", {SupplyLibrary{wanted}}});
 }
 
@@ -34,13 +35,14 @@ void supply(const Finding& chief, Proof& proof) {
   const diagnose::Evidence& evidence = chief.evidence;
   const bool is_by_name = evidence.requester.empty() && !path::is_absolute(evidence.library);
   if (!proof.has_disk()) {
-    for (const std::string& wanted : chief.packages.places_in_text) proof.offer({"", {SupplyLibrary{wanted}}});
-    if (is_by_name && !chief.packages.copy_outside.empty()) search_in(path::parent(chief.packages.copy_outside), proof);
+    for (const std::string& wanted : chief.packages.absence.places_in_text) proof.offer({"", {SupplyLibrary{wanted}}});
+    if (is_by_name && !chief.packages.absence.copy_outside.empty())
+      search_in(path::parent(chief.packages.absence.copy_outside), proof);
     return;
   }
-  for (const std::string& wanted : chief.packages.places_in_text) supply_on_disk(wanted, proof);
+  for (const std::string& wanted : chief.packages.absence.places_in_text) supply_on_disk(wanted, proof);
   if (chief.faults.empty()) return;
-  if (const std::string& copy = chief.packages.copy_outside;
+  if (const std::string& copy = chief.packages.absence.copy_outside;
       is_by_name && !copy.empty() && !dyld::is_system_path(copy)) {
     // Such a program often opens the library's neighbours too.
     const std::string linked = path::join(env::installer_of(copy).prefix, "lib");
@@ -51,8 +53,8 @@ void supply(const Finding& chief, Proof& proof) {
 
 void rebuild(const Finding& chief, Proof& proof) {
   constexpr std::size_t most = 2;
-  Words files = chief.packages.faulty_builds.files;
-  if (chief.packages.may_differ_from_package) files.push_back(chief.path());
+  Words files = chief.packages.at_fault.faulty_builds.files;
+  if (chief.packages.at_fault.may_differ_from_package) files.push_back(chief.path());
   std::erase_if(files, [&](const std::string& file) { return proof.has_disk() && proof.env().owner(file) != nullptr; });
   files.resize(std::min(files.size(), most));
   for (const std::string& file : files) {
@@ -61,7 +63,7 @@ void rebuild(const Finding& chief, Proof& proof) {
     if (chief.evidence.outcome == dyld::Outcome::wrong_architecture &&
         action.by.kind == env::OtherInstaller::Kind::homebrew)
       continue;
-    const std::string_view by_hand = proof.has_disk() ? "" : chief.packages.faulty_builds.goal;
+    const std::string_view by_hand = proof.has_disk() ? "" : chief.packages.at_fault.faulty_builds.goal;
     if (!proof.offer({"", {action}}) && !by_hand.empty()) proof.offer({std::string(by_hand)});
   }
 }
@@ -71,7 +73,7 @@ void rebuild(const Finding& chief, Proof& proof) {
 void other_installers(const Finding& chief, Proof& proof) {
   if (proof.has_disk() && env::is_in_package_cache(proof.env().disk(), chief.path())) return;
   // A formula is more often upgraded than removed, and the file must then be built against the new one.
-  if (chief.packages.may_be_upgraded) rebuild(chief, proof);
+  if (chief.packages.absence.may_be_upgraded) rebuild(chief, proof);
   if (chief.evidence.duplicated != diagnose::Runtime::python) supply(chief, proof);
   rebuild(chief, proof);
 }

@@ -22,7 +22,7 @@ void requirements(const Finding& chief, Proof& proof) {
   if (!may_change_builds(chief)) return;
   const Specs specs = for_all(proof, [](const Finding& finding) {
     Specs violated;
-    for (const env::Requirement& requirement : finding.packages.violations)
+    for (const env::Requirement& requirement : finding.packages.cause.violations)
       violated.push_back(as_required(requirement));
     return violated;
   });
@@ -30,7 +30,7 @@ void requirements(const Finding& chief, Proof& proof) {
   for (const Spec& spec : specs) names.push_back(spec.name());
   sort_unique(names);
   proof.offer({"install " + text::listed(names) + " as required", {Install{specs}}, Basis::recorded});
-  if (const Package* source = chief.packages.variant_source) {
+  if (const Package* source = chief.packages.mismatch.variant_source) {
     proof.offer({"take them in one variant",
                  {Install{{{chief.packages.owner->name + "=*=*" + source->variant(), source->channel_argument}}}}});
   }

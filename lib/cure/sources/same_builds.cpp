@@ -21,13 +21,13 @@ bool is_as_shipped(const Finding& chief, const scan::ActivatedEnv& env, const st
 void reinstall(const Finding& chief, Proof& proof) {
   const diagnose::PackageEvidence& packages = chief.packages;
   const auto is_shipped = [&](const std::string& path) { return is_as_shipped(chief, proof.env(), path); };
-  if (!packages.may_differ_from_package || std::ranges::all_of(chief.paths, is_shipped)) return;
+  if (!packages.at_fault.may_differ_from_package || std::ranges::all_of(chief.paths, is_shipped)) return;
   const installers::Packages owners = owners_of(chief, proof, chief.paths);
   if (owners.empty()) return;
   // No record says where a link should point.
   const bool is_link = !proof.env().disk().link_target(chief.path()).empty();
-  const bool has_other_cause =
-      proof.findings().size() > 1 || (is_link && (packages.revision != nullptr || !packages.violations.empty()));
+  const bool has_other_cause = proof.findings().size() > 1 ||
+                               (is_link && (packages.cause.revision != nullptr || !packages.cause.violations.empty()));
   proof.offer({owners.size() == 1 ? "reinstall " + owners.front().name : "reinstall their packages",
                {Refetch{.packages = owners}},
                has_other_cause ? Basis::simulated
@@ -39,7 +39,7 @@ void reinstall(const Finding& chief, Proof& proof) {
 
 void same_builds(const Finding& chief, Proof& proof) {
   const Package* owner = chief.packages.owner;
-  const Package* overwritten = chief.packages.overwritten;
+  const Package* overwritten = chief.packages.at_fault.overwritten;
   // While two packages claim the file, any other cure lasts only until the next install of either.
   if (overwritten != nullptr && owner->is_wheel()) {
     proof.offer({"keep only " + diagnose::title_of(*overwritten),
@@ -52,7 +52,7 @@ void same_builds(const Finding& chief, Proof& proof) {
     reinstall(chief, proof);
   }
   Refetch stranded;
-  for (const Package* package : chief.packages.stranded) stranded.packages.push_back(*package);
+  for (const Package* package : chief.packages.at_fault.stranded) stranded.packages.push_back(*package);
   if (!stranded.packages.empty()) proof.offer({"install them again, for this python", {stranded}, Basis::recorded});
 }
 

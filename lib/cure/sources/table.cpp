@@ -11,7 +11,7 @@ namespace rpathfix::cure::sources {
 namespace {
 
 Specs as_seen(const Finding& finding) {
-  const std::optional<diagnose::Supplier>& supplier = finding.packages.supplier;
+  const std::optional<diagnose::Supplier>& supplier = finding.packages.absence.supplier;
   if (!supplier || supplier->source == diagnose::Supplier::Source::table) return {};
   return {Spec::exactly(supplier->package)};
 }
@@ -20,14 +20,14 @@ Specs as_listed(const Finding& finding) {
   const diagnose::Evidence& evidence = finding.evidence;
   const std::string& library = evidence.library.empty() ? evidence.candidate : evidence.library;
   const std::optional<package::Provider> known = package::known_provider(env::mac_library_name(path::leaf(library)));
-  if (!known || known->spec.empty() || !finding.packages.supplier) return {};
+  if (!known || known->spec.empty() || !finding.packages.absence.supplier) return {};
   // Mixing channels is how these failures begin, so keep to that of the package in need.
   const Package* needing = finding.packages.requester_owner;
   const bool is_declared =
       needing != nullptr && env::is_base_channel(needing->channel) && !needing->spec_for(known->package).empty();
   return {{.text = known->spec,
            .channel = is_declared ? needing->channel_argument : "conda-forge",
-           .is_bound = finding.packages.channels_differ && finding.faults.empty()}};
+           .is_bound = finding.packages.mismatch.channels_differ && finding.faults.empty()}};
 }
 
 /// Nothing is known of what is installed.

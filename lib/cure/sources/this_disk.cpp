@@ -11,12 +11,11 @@ namespace {
 Words packages_to_try(const diagnose::PackageEvidence& packages, const scan::ActivatedEnv& env) {
   Words names;
   const auto add = [&](const Package* package) {
-    if (package != nullptr && !package->is_wheel() && std::ranges::count(names, package->name) == 0)
-      names.push_back(package->name);
+    if (is_conda_package(package) && std::ranges::count(names, package->name) == 0) names.push_back(package->name);
   };
-  add(packages.provider);
-  if (packages.supplier) add(&packages.supplier->package);
-  for (const std::string& file : packages.faulty_builds.files) add(env.owner(file));
+  add(packages.mismatch.provider);
+  if (packages.absence.supplier) add(&packages.absence.supplier->package);
+  for (const std::string& file : packages.at_fault.faulty_builds.files) add(env.owner(file));
   return names;
 }
 
@@ -25,8 +24,8 @@ bool may_help(const Finding& chief, const fs::Disk& disk, const package::LocalPa
               const package::LocalPackage& local) {
   const diagnose::PackageEvidence& packages = chief.packages;
   const std::string& name = local.package.name;
-  const bool is_source = (packages.provider != nullptr && packages.provider->name == name) ||
-                         (packages.supplier && packages.supplier->package.name == name);
+  const bool is_source = (packages.mismatch.provider != nullptr && packages.mismatch.provider->name == name) ||
+                         (packages.absence.supplier && packages.absence.supplier->package.name == name);
   if (!is_source || !chief.evidence.symbol.empty() || chief.evidence.outcome) return true;
   const std::string target = disk.link_target(chief.path());
   const std::string_view leaf = path::leaf(target.empty() ? chief.evidence.library : target);

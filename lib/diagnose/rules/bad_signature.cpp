@@ -46,7 +46,7 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   const macho::Slice* slice = program.empty() ? nullptr : env.machine().slice(program, finding.faults.front().arch);
   if (slice != nullptr && !env.machine().file(program)->signature(*slice).has_identity)
     finding.mac.hardened_ad_hoc = program;
-  finding.packages.may_differ_from_package = finding.evidence.outcome == dyld::Outcome::bad_signature;
+  finding.packages.at_fault.may_differ_from_package = finding.evidence.outcome == dyld::Outcome::bad_signature;
 }
 
 void describe_quarantine(FindingWriter& writer) {

@@ -24,8 +24,8 @@ std::vector<Cause> notice(const RuleContext& context) {
 }
 
 void investigate(const ActivatedEnv& env, Finding& finding) {
-  finding.packages.wanted_subdir = subdir_for(env.settings().only_arch);
-  finding.packages.process_is_foreign = finding.path() == env.host();
+  finding.packages.mismatch.wanted_subdir = subdir_for(env.settings().only_arch);
+  finding.packages.mismatch.process_is_foreign = finding.path() == env.host();
   finding.mac.needs_rosetta = env.settings().only_arch != "x86_64";
 }
 

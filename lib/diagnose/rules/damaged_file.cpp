@@ -67,10 +67,10 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   }
   // A wheel that came damaged may be one that pip built, or picked for another system.
   const env::Package* shipped_by = env.owner_with_matching_hash(finding.path());
-  if (shipped_by == nullptr || shipped_by->is_wheel()) {
-    finding.packages.may_differ_from_package = true;
+  if (!is_conda_package(shipped_by)) {
+    finding.packages.at_fault.may_differ_from_package = true;
   } else {
-    finding.packages.faulty_builds = {{finding.path()}, "move to another build"};
+    finding.packages.at_fault.faulty_builds = {{finding.path()}, "move to another build"};
   }
 }
 
@@ -146,7 +146,7 @@ void describe(FindingWriter& writer) {
   }
   if (env.packaged() != nullptr) return;
   const env::Package* shipped_by = env.owner_with_matching_hash(path);
-  if (shipped_by != nullptr && !shipped_by->is_wheel()) {
+  if (is_conda_package(shipped_by)) {
     writer.say("The file is as its package ({}) shipped it, so the same build would fail again.",
                shipped_by->subdir.empty() ? shipped_by->name : shipped_by->subdir);
   } else if (shipped_by == nullptr && writer.packages().owner != nullptr && foreign_kind(file).empty()) {

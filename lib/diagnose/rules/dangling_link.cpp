@@ -51,12 +51,12 @@ const env::Package* other_variant(const env::Environment& home, const env::Packa
 void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
   const std::string target = env.disk().link_target(finding.path());
-  packages.provider = provider_of(env, finding, target);
+  packages.mismatch.provider = provider_of(env, finding, target);
   add_transaction(env, finding, target);
-  packages.variant_source = other_variant(env.home_of(finding.path()), packages.owner);
-  packages.may_differ_from_package = true;
+  packages.mismatch.variant_source = other_variant(env.home_of(finding.path()), packages.owner);
+  packages.at_fault.may_differ_from_package = true;
   // If it does not, the same build brings back the same link.
-  packages.faulty_builds = {finding.paths, "move to a build whose link fits what is installed"};
+  packages.at_fault.faulty_builds = {finding.paths, "move to a build whose link fits what is installed"};
 }
 
 void describe(FindingWriter& writer) {
@@ -73,7 +73,7 @@ void describe(FindingWriter& writer) {
   writer.say_other_libraries();
   const PackageEvidence& packages = writer.packages();
   writer.say_transaction();
-  if (const env::Package* blas = packages.variant_source) {
+  if (const env::Package* blas = packages.mismatch.variant_source) {
     writer.say("{} is the {} variant, and {} the {} one.", packages.owner->name, packages.owner->variant(), blas->name,
                blas->variant());
   }

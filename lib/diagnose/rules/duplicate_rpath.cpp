@@ -29,7 +29,7 @@ std::vector<Cause> notice(const RuleContext& context) {
 }
 
 void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
-  finding.packages.faulty_builds = {finding.paths, "update to a build without the duplicate"};
+  finding.packages.at_fault.faulty_builds = {finding.paths, "update to a build without the duplicate"};
 }
 
 void describe(FindingWriter& writer) {

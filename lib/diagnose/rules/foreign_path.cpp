@@ -46,8 +46,8 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   if (finding.evidence.candidate.empty()) add_supplier(env, finding);
   // If the formula has never been on this Mac, the wheel came with the path.
   const bool has_formula = env::is_installed(env.disk(), env::installer_of(finding.evidence.library));
-  packages.may_be_built_here = has_formula && packages.owner != nullptr && packages.owner->is_wheel();
-  packages.faulty_builds = {finding.paths, "see whether a newer build brings its own"};
+  packages.at_fault.may_be_built_here = has_formula && packages.owner != nullptr && packages.owner->is_wheel();
+  packages.at_fault.faulty_builds = {finding.paths, "see whether a newer build brings its own"};
 }
 
 std::string is_not_there(const std::string& load_path, const std::string& requester) {
@@ -96,7 +96,7 @@ bool read(TextWriter& writer) {
   if (is_installed || (installer.kind == Kind::homebrew && is_numbered)) {
     writer.say("{} an upgrade has replaced or moved that library.",
                is_installed ? "The formula is installed, and" : "Either the formula is not installed, or");
-    writer.packages().may_be_upgraded = true;
+    writer.packages().absence.may_be_upgraded = true;
     writer.suspect_build("upgrade or reinstall the program, so that it uses the version that is there");
   } else {
     writer.suspect_build(
@@ -105,7 +105,7 @@ bool read(TextWriter& writer) {
   if (installer.prefix == "/usr/local" && !is_installed && !writer.asker().starts_with("/usr/local/")) {
     writer.say("Only the Intel Homebrew installs there. The one for Apple silicon uses /opt/homebrew.");
   }
-  if (!is_installed) writer.packages().places_in_text.push_back(library);
+  if (!is_installed) writer.packages().absence.places_in_text.push_back(library);
   if (writer.is_in_conda() || path::parent(library) == "/usr/local/lib") writer.suspect_absence();
   return true;
 }

@@ -18,7 +18,7 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
 }
 
 void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
-  finding.packages.may_differ_from_package = finding.packages.owner != nullptr;
+  finding.packages.at_fault.may_differ_from_package = finding.packages.owner != nullptr;
 }
 
 void describe(FindingWriter& writer) {

@@ -29,12 +29,12 @@ std::optional<Cause> claim(const RuleContext& /*context*/, const Fault& fault) {
 void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
   if (dyld::dropped_in(finding.evidence.library)) {
-    packages.faulty_builds = {finding.requesters(), "move to a build that does without it"};
+    packages.at_fault.faulty_builds = {finding.requesters(), "move to a build that does without it"};
     return;
   }
   add_supplier(env, finding);
   add_transaction(env, finding);
-  packages.faulty_builds = {finding.requesters(), "try a newer build"};
+  packages.at_fault.faulty_builds = {finding.requesters(), "try a newer build"};
 }
 
 /// ctypes and cffi ask by a name that is often a little off, such as "gobject-2.0-0".
@@ -68,7 +68,7 @@ void describe(FindingWriter& writer) {
                fault.load_path, dropped->str());
     return;
   }
-  const bool is_elsewhere = !writer.packages().copy_outside.empty();
+  const bool is_elsewhere = !writer.packages().absence.copy_outside.empty();
   const char* state = is_elsewhere ? "where macOS looks" : writer.env().loose() ? "to be found" : "installed";
   writer.blame(fmt::format("{} is not {}", writer.library(), state));
   if (fault.requester.empty()) {
@@ -80,7 +80,7 @@ void describe(FindingWriter& writer) {
     const auto is_from_rpath = [](const dyld::Attempt& attempt) { return attempt.origin == dyld::Origin::rpath; };
     if (fault.load_path.starts_with("@rpath/") && std::ranges::none_of(fault.attempts, is_from_rpath)) {
       writer.say("It has no rpath, which is a folder to search, so installing the library is not enough.");
-      if (!is_elsewhere && !writer.packages().supplier)
+      if (!is_elsewhere && !writer.packages().absence.supplier)
         writer.advise("find the library, and add its folder with `rpathfix edit -add_rpath FOLDER FILE`");
     }
     writer.say_other_libraries();
@@ -107,14 +107,14 @@ void read_opened_by_name(TextWriter& writer) {
   writer.headline(writer.leaf() + " was not found");
   writer.say("The program asked for {} while it ran.", library);
   if (text::contains(library, "/")) {
-    if (path::is_absolute(library)) writer.packages().places_in_text.push_back(library);
-    writer.packages().faulty_builds = {{library},
-                                       "install the library there, or correct the path in the program's settings"};
+    if (path::is_absolute(library)) writer.packages().absence.places_in_text.push_back(library);
+    writer.packages().at_fault.faulty_builds = {
+        {library}, "install the library there, or correct the path in the program's settings"};
     return;
   }
   writer.suspect_absence();
   writer.say("macOS does not look in /opt/homebrew/lib for a name alone, so it may be installed already.");
-  writer.packages().copy_outside = path::join("/opt/homebrew/lib", library);
+  writer.packages().absence.copy_outside = path::join("/opt/homebrew/lib", library);
 }
 
 void read_plain_absence(TextWriter& writer) {
@@ -123,7 +123,7 @@ void read_plain_absence(TextWriter& writer) {
     writer.say(
         "In {} that is a link into the BLAS library. Most likely it leads to a version that is no longer installed.",
         writer.prefix());
-    writer.packages().supplier.emplace();
+    writer.packages().absence.supplier.emplace();
     return;
   }
   writer.say("The text cannot tell whether it is missing from {}, or there under another version.",
@@ -151,7 +151,7 @@ bool read(TextWriter& writer) {
   } else if (const std::string place = place_with_installer(writer.error(), writer.asker()); !place.empty()) {
     writer.not_found(fmt::format("{} is expected in {}, and is not there", writer.leaf(),
                                  env::title_of(env::installer_of(place).kind)));
-    writer.packages().places_in_text = {place};
+    writer.packages().absence.places_in_text = {place};
     writer.suspect_build();
   } else if (looks_bundled(writer.error(), writer.asker())) {
     writer.not_found(writer.leaf() + ", which should have come with it, is not there");

@@ -15,8 +15,8 @@ bool accounts_for(const Evidence& evidence) { return evidence.lacks_rpath; }
 /// A library that a conda package's dependency may bring is a fault only if no rpath leads into the prefix.
 bool misses_dependencies(const ActivatedEnv& env, const Fault& fault) {
   const scan::Packaged* packaged = env.packaged();
-  return packaged != nullptr && packaged->lacks_dependencies && packaged->package && !packaged->package->is_wheel() &&
-         fault.load_path.starts_with("@rpath/");
+  return packaged != nullptr && packaged->lacks_dependencies && packaged->package &&
+         is_conda_package(&*packaged->package) && fault.load_path.starts_with("@rpath/");
 }
 
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
@@ -31,7 +31,7 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
 }
 
 void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
-  finding.packages.faulty_builds = {finding.paths, "see whether a newer build has it right"};
+  finding.packages.at_fault.faulty_builds = {finding.paths, "see whether a newer build has it right"};
 }
 
 void describe(FindingWriter& writer) {

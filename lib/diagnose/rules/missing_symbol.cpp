@@ -55,17 +55,17 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
     // Only python's symbols are reported this way, unless a pasted error shows another.
     const bool is_pythons = scan::python::interpreter.is_symbol(fault.symbol);
     if (is_pythons && packages.conda_home != nullptr)
-      packages.provider = env::installed_package(*packages.conda_home, "python");
-    if (!is_pythons) packages.copy_for_other_arch = exporter_for_other_arch(env, fault);
-    packages.may_be_built_here = !is_pythons && packages.owner != nullptr && packages.owner->is_wheel();
+      packages.mismatch.provider = env::installed_package(*packages.conda_home, "python");
+    if (!is_pythons) packages.absence.copy_for_other_arch = exporter_for_other_arch(env, fault);
+    packages.at_fault.may_be_built_here = !is_pythons && packages.owner != nullptr && packages.owner->is_wheel();
     add_transaction(env, finding);
-    packages.faulty_builds = {finding.paths, "move to a build for what is installed"};
+    packages.at_fault.faulty_builds = {finding.paths, "move to a build for what is installed"};
     return;
   }
-  packages.faulty_builds = {{finding.evidence.candidate}, "update them together"};
-  append(packages.faulty_builds.files, finding.requesters());
-  packages.provider = packages.owner;
-  packages.may_differ_from_package = differs_from_record(env, finding.path());
+  packages.at_fault.faulty_builds = {{finding.evidence.candidate}, "update them together"};
+  append(packages.at_fault.faulty_builds.files, finding.requesters());
+  packages.mismatch.provider = packages.owner;
+  packages.at_fault.may_differ_from_package = differs_from_record(env, finding.path());
   add_transaction(env, finding);
   add_channels(finding);
 }
@@ -83,7 +83,7 @@ void describe_flat(FindingWriter& writer) {
   writer.blame("nothing in the process defines " + fault.symbol);
   writer.say("{} expects the program, or a library that is already loaded, to define {}.",
              writer.with_owner(fault.requester), symbol_title(fault.symbol));
-  if (const std::string& library = writer.packages().copy_for_other_arch; !library.empty()) {
+  if (const std::string& library = writer.packages().absence.copy_for_other_arch; !library.empty()) {
     writer.say(
         "{} defines it, but is for {}. A build passes over a library of another architecture, and leaves its symbols "
         "undefined.",
@@ -175,7 +175,7 @@ bool read(TextWriter& writer) {
         "copy.");
     writer.evidence().variables = {"DYLD_LIBRARY_PATH"};
     writer.evidence().candidate = provider;
-    writer.packages().supplier.emplace();
+    writer.packages().absence.supplier.emplace();
   } else if (is_systems) {
     say_it_is_the_systems(writer);
   } else {

@@ -13,10 +13,10 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
 
 void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
-  packages.provider = packages.owner;
+  packages.mismatch.provider = packages.owner;
   add_transaction(env, finding);
   add_channels(finding);
-  packages.faulty_builds = {{finding.path()}, "update the library"};
+  packages.at_fault.faulty_builds = {{finding.path()}, "update the library"};
 }
 
 void describe(FindingWriter& writer) {

@@ -45,17 +45,18 @@ std::vector<Cause> notice(const RuleContext& context) {
 
 void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
-  if (packages.conda_home != nullptr) packages.provider = env::installed_package(*packages.conda_home, "python");
+  if (packages.conda_home != nullptr)
+    packages.mismatch.provider = env::installed_package(*packages.conda_home, "python");
   add_transaction(env, finding);
-  packages.faulty_builds.goal = "move to builds for this python";
+  packages.at_fault.faulty_builds.goal = "move to builds for this python";
   for (const std::string& module : finding.paths) {
     const env::Package* owner = env.owner(module);
     if (owner == nullptr) continue;
     const bool is_in_place = path::is_within(module, scan::python::own_site_packages(env.environment()));
-    if (is_in_place || std::ranges::count(packages.violations, owner, &env::Requirement::of) > 0) {
-      packages.faulty_builds.files.push_back(module);
+    if (is_in_place || std::ranges::count(packages.cause.violations, owner, &env::Requirement::of) > 0) {
+      packages.at_fault.faulty_builds.files.push_back(module);
     } else {
-      packages.stranded.push_back(owner);
+      packages.at_fault.stranded.push_back(owner);
     }
   }
 }

@@ -24,13 +24,13 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
 
 void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
-  packages.provider = env.owner(finding.evidence.candidate);
+  packages.mismatch.provider = env.owner(finding.evidence.candidate);
   add_supplier(env, finding);
   add_transaction(env, finding);
   add_channels(finding);
   // A published wheel brings its own libraries.
-  packages.may_be_built_here = packages.owner != nullptr && packages.owner->is_wheel();
-  packages.faulty_builds = {finding.requesters(), "move to a build for the version that is installed"};
+  packages.at_fault.may_be_built_here = packages.owner != nullptr && packages.owner->is_wheel();
+  packages.at_fault.faulty_builds = {finding.requesters(), "move to a build for the version that is installed"};
 }
 
 void describe(FindingWriter& writer) {
@@ -43,11 +43,11 @@ void describe(FindingWriter& writer) {
       writer.with_owner(other));
   writer.say_other_libraries();
   writer.say_transaction();
-  if (const PackageEvidence& packages = writer.packages(); packages.channels_differ) {
+  if (const PackageEvidence& packages = writer.packages(); packages.mismatch.channels_differ) {
     writer.say("The two come from different channels, {} and {}, which number this library differently.",
-               packages.requester_owner->channel, packages.provider->channel);
+               packages.requester_owner->channel, packages.mismatch.provider->channel);
   }
-  if (writer.packages().events.empty() && !writer.packages().channels_differ) writer.say_supplier();
+  if (writer.packages().cause.events.empty() && !writer.packages().mismatch.channels_differ) writer.say_supplier();
 }
 
 bool read(TextWriter& writer) {
@@ -63,8 +63,8 @@ bool read(TextWriter& writer) {
                                is_earlier ? "version" : "channel's"));
   if (!is_earlier) {
     writer.say("That is conda-forge's name for it. The defaults channel gives the library another number.");
-    writer.packages().channels_differ = true;
-    writer.packages().supplier.emplace();
+    writer.packages().mismatch.channels_differ = true;
+    writer.packages().absence.supplier.emplace();
     return true;
   }
   writer.say("Only {} has that name. Other versions are not compatible, so do not link one to it.",
@@ -77,7 +77,7 @@ bool read(TextWriter& writer) {
     return true;
   }
   if (writer.is_in_conda()) {
-    writer.packages().supplier.emplace();
+    writer.packages().absence.supplier.emplace();
   } else {
     writer.suspect_build();
   }

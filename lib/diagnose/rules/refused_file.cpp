@@ -47,10 +47,10 @@ std::vector<Cause> notice(const RuleContext& context) {
 
 void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
-  const bool is_conda_package = packages.owner != nullptr && !packages.owner->is_wheel();
-  packages.may_differ_from_package = finding.evidence.outcome == Outcome::reported && is_conda_package &&
-                                     env.owner_with_matching_hash(finding.path()) == nullptr;
-  packages.faulty_builds = {finding.paths, "move to a newer build"};
+  packages.at_fault.may_differ_from_package = finding.evidence.outcome == Outcome::reported &&
+                                              is_conda_package(packages.owner) &&
+                                              env.owner_with_matching_hash(finding.path()) == nullptr;
+  packages.at_fault.faulty_builds = {finding.paths, "move to a newer build"};
 }
 
 void describe(FindingWriter& writer) {

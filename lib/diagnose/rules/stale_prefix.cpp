@@ -47,7 +47,7 @@ std::vector<Cause> notice(const RuleContext& context) {
 }
 
 void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
-  finding.packages.may_differ_from_package = !finding.evidence.placeholder.empty() && !finding.faults.empty();
+  finding.packages.at_fault.may_differ_from_package = !finding.evidence.placeholder.empty() && !finding.faults.empty();
 }
 
 constexpr std::string_view was_never_replaced = "a placeholder from the build was never replaced";

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "base/path.h"
 #include "diagnose/rule.h"
 
 namespace rpathfix::diagnose::rules::undeclared_dependency {

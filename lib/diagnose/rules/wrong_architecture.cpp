@@ -69,16 +69,17 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
   const env::Package* owner = packages.owner;
   const std::string& arch = finding.faults.front().arch;
-  packages.wanted_subdir = program_is_at_fault(finding) ? other_subdir(arch) : subdir_for(arch);
+  packages.mismatch.wanted_subdir = program_is_at_fault(finding) ? other_subdir(arch) : subdir_for(arch);
   const std::string& python = env.environment().python();
-  packages.process_is_foreign = finding.evidence.program.empty() && env.holds(finding.path()) &&
-                                env.machine().slice(python, "") != nullptr &&
-                                env.machine().slice(python, arch) == nullptr;
-  if (packages.process_is_foreign) return;
-  packages.may_differ_from_package = owner == nullptr || owner->is_wheel() || owner->subdir == packages.wanted_subdir;
-  if (!packages.may_differ_from_package) {
-    packages.provider = owner;
-    packages.subdir_setting = setting_for_subdir(env, owner->subdir);
+  packages.mismatch.process_is_foreign = finding.evidence.program.empty() && env.holds(finding.path()) &&
+                                         env.machine().slice(python, "") != nullptr &&
+                                         env.machine().slice(python, arch) == nullptr;
+  if (packages.mismatch.process_is_foreign) return;
+  packages.at_fault.may_differ_from_package =
+      !is_conda_package(owner) || owner->subdir == packages.mismatch.wanted_subdir;
+  if (!packages.at_fault.may_differ_from_package) {
+    packages.mismatch.provider = owner;
+    packages.mismatch.subdir_setting = setting_for_subdir(env, owner->subdir);
     add_transaction(env, finding);
   }
   if (owner == nullptr && !env.holds(finding.path()) && !program_is_at_fault(finding)) add_supplier(env, finding);
@@ -112,7 +113,7 @@ void describe(FindingWriter& writer) {
     }
     writer.say_owner();
   }
-  if (finding.packages.process_is_foreign) {
+  if (finding.packages.mismatch.process_is_foreign) {
     writer.say("The whole environment is for that architecture, and is sound for a program of its own kind.");
     writer.advise(fmt::format("run the program that loads it as {}", architectures_of(env, refused)));
   }
@@ -127,7 +128,7 @@ void describe(FindingWriter& writer) {
                               blames_program ? architectures_of(env, refused) : arch_title(arch)));
   }
   writer.say_transaction();
-  if (const std::string& setting = finding.packages.subdir_setting; !setting.empty()) {
+  if (const std::string& setting = finding.packages.mismatch.subdir_setting; !setting.empty()) {
     writer.say("The setting {} asks for such packages. Remove it, or the next install will break this again.", setting);
   }
 }
@@ -151,7 +152,7 @@ bool read(TextWriter& writer) {
     writer.say("Homebrew keeps Intel libraries in /usr/local, and those for Apple silicon in /opt/homebrew.");
     if (!needs_intel) writer.advise("install the library with /opt/homebrew/bin/brew, and build what needs it again");
   } else {
-    writer.packages().may_differ_from_package = !needs_intel || !writer.is_in_conda();
+    writer.packages().at_fault.may_differ_from_package = !needs_intel || !writer.is_in_conda();
   }
   return true;
 }

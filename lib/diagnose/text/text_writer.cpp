@@ -69,10 +69,10 @@ void TextWriter::lacks_symbol() {
 
 void TextWriter::suspect_absence() {
   if (!is_in_conda()) {
-    packages().places_in_text.push_back(leaf());
+    packages().absence.places_in_text.push_back(leaf());
   } else if (const std::optional<package::Provider> known = provider()) {
     say("On conda-forge it comes with the package {}.", known->package);
-    packages().supplier.emplace();
+    packages().absence.supplier.emplace();
   }
 }
 

@@ -48,7 +48,7 @@ class TextWriter : public Writer {
   void suspect_absence();
   /// The file that asks may have been built for what is no longer there. `by_hand` serves if nothing is known to build
   /// it.
-  void suspect_build(std::string_view by_hand = {}) { packages().faulty_builds = {{asker_}, by_hand}; }
+  void suspect_build(std::string_view by_hand = {}) { packages().at_fault.faulty_builds = {{asker_}, by_hand}; }
 
   TextFinding finished(const Rule& rule) &&;
 

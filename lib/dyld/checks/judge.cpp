@@ -1,6 +1,5 @@
 #include "dyld/checks/judge.h"
 
-#include <algorithm>
 #include <cerrno>
 
 #include "dyld/checks/code_signing.h"

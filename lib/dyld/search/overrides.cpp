@@ -1,11 +1,9 @@
 #include "dyld/search/overrides.h"
 
-#include <algorithm>
 #include <optional>
 
 #include <fmt/format.h>
 
-#include "base/path.h"
 #include "base/text.h"
 #include "dyld/checks/platform.h"
 #include "dyld/checks/slice_choice.h"

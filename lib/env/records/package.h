@@ -39,6 +39,11 @@ struct Package {
   std::string spec_for(std::string_view dependency) const;
 };
 
+/// False for null, which stands for a file that no package owns.
+inline bool is_conda_package(const Package* package) {
+  return package != nullptr && package->installer == Installer::conda;
+}
+
 /// What a package says about one of its paths.
 struct RecordedFile {
   enum class Type : std::uint8_t { file, link, folder };

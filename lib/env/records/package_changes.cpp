@@ -1,6 +1,5 @@
 #include "env/records/package_changes.h"
 
-#include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
@@ -37,7 +36,7 @@ bool BuildChange::is_reinstall() const {
 std::vector<InstalledBuild> installed_builds(const Environment& environment) {
   std::vector<InstalledBuild> builds;
   for (const Package* package : environment.packages().all()) {
-    if (package->is_wheel()) continue;
+    if (!is_conda_package(package)) continue;
     builds.push_back({*package, environment.disk().stat(environment.disk().resolve(package->record).path).value.mtime});
   }
   return builds;

@@ -20,7 +20,7 @@ void add_requirement(std::vector<Requirement>& to, const Package* of, std::strin
 
 std::vector<Requirement> requirements_of(const Package& package) {
   std::vector<Requirement> requirements;
-  if (package.is_wheel()) return requirements;
+  if (!is_conda_package(&package)) return requirements;
   for (const std::string& text : package.specs) add_requirement(requirements, &package, text, false);
   for (const std::string& text : package.constrains) add_requirement(requirements, &package, text, true);
   return requirements;
@@ -37,7 +37,7 @@ std::vector<Requirement> all_requirements(const Environment& environment, const 
 
 const Package* installed_package(const Environment& environment, std::string_view name) {
   const Package* package = environment.packages().find(name);
-  return package != nullptr && !package->is_wheel() && package->name == name ? package : nullptr;
+  return is_conda_package(package) && package->name == name ? package : nullptr;
 }
 
 bool is_violated(const Environment& environment, const Requirement& requirement) {
@@ -48,7 +48,7 @@ bool is_violated(const Environment& environment, const Requirement& requirement)
 
 bool is_requested(const Environment& environment, const Package& package) {
   if (package.was_requested || environment.history().requested().contains(package.name)) return true;
-  if (!package.is_wheel() && !environment.history().requested().empty()) return false;
+  if (is_conda_package(&package) && !environment.history().requested().empty()) return false;
   // With no word from the history, it is what nothing else needs.
   return std::ranges::none_of(environment.packages().all(),
                               [&](const Package* other) { return !other->spec_for(package.name).empty(); });

@@ -1,3 +1,6 @@
+// A failure in a simulation is not always one on a Mac. An unknown program may bring the rpath, python code may open
+// the library first, or nothing may ever load the file. So a fault is an error only if no such story can save its root.
+// It is a warning if one might, and is dropped if one is likely. A failure that the user has seen is always an error.
 #include "scan/faults/severity_policy.h"
 
 #include <algorithm>

@@ -30,7 +30,7 @@ bool is_obstructed_here(const ActivatedEnv& env, const Fault& fault) {
 bool provider_was_removed(const ActivatedEnv& env, const Fault& fault) {
   const std::optional<package::Provider> provider = package::known_provider(path::leaf(fault.load_path));
   const env::Package* owner = provider ? env.owner(fault.requester) : nullptr;
-  return owner != nullptr && !owner->is_wheel() && !owner->spec_for(provider->package).empty() &&
+  return is_conda_package(owner) && !owner->spec_for(provider->package).empty() &&
          env::installed_package(env.home_of(fault.requester), provider->package) == nullptr;
 }
 

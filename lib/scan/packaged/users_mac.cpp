@@ -108,7 +108,7 @@ std::vector<ActivatedEnvPtr> on_users_macs(const ActivatedEnv& env, std::vector<
   sort_unique(files);
   const env::Package* owner = files.empty() ? nullptr : env.owner(files.front());
   const package::DeclaredPlatform platform =
-      owner == nullptr || owner->is_wheel() ? package::DeclaredPlatform() : package::platform_of(*owner);
+      !is_conda_package(owner) ? package::DeclaredPlatform() : package::platform_of(*owner);
   // The builder will put its placeholder in whichever of them names the prefix.
   return for_each_arch(env.machine(), &env, view_of_prefix(env), platform, {.files = files, .with_prefix = files});
 }

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <utility>
 
 #include "base/path.h"
-#include "base/text.h"
 #include "env/formats/reading.h"
 #include "env/places/other_installers.h"
 #include "scan/hosts/python.h"
