@@ -1,5 +1,5 @@
-/* The API for C, and for every language that can call C. It is kept for ever: later releases only add functions,
- * statuses and JSON fields. docs/bindings.md shows its use.
+/* The API for C, and for every language that can call C. Later releases may add functions, statuses and JSON
+ * fields. docs/bindings.md shows its use, and docs/library.md says what is promised.
  *
  * A request is a JSON object that ends in a NUL, and NULL stands for "{}". A field that is not known is an error, so
  * that a misspelt one cannot go unnoticed. A path may hold bytes that are not UTF-8.

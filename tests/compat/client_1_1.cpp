@@ -1,5 +1,5 @@
-// A client written against release 1.1, which uses all that it added to the C++ API. Never edit this file or
-// client_1_1.jsonl: if a change breaks either, it breaks somebody's program.
+// A client written against release 1.1, which uses all that it added to the C++ API. A change that breaks
+// it or client_1_1.jsonl breaks somebody's program, and needs an upgrade step in CHANGELOG.md.
 // usage: client_1_1 SYSROOT
 
 #include <cstddef>

@@ -1,6 +1,6 @@
-/* A client written against release 1.1, which uses all of its C API. Never edit this file or client_1_1_c.jsonl: if a
- * change breaks either, it breaks somebody's program. It declares the functions again, as a binding in another language
- * does, so a changed signature does not compile.
+/* A client written against release 1.1, which uses all of its C API. A change that breaks it or client_1_1_c.jsonl
+ * breaks somebody's program, and needs an upgrade step in CHANGELOG.md. It declares the functions again, as a binding
+ * in another language does, so a changed signature does not compile.
  * usage: client_1_1_c SYSROOT, which holds no quote or backslash */
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 """A client written against release 1.1, which uses all of its Python API.
 
-Never edit this file or client_1_1_py.jsonl: if a change breaks either, it breaks somebody's program.
+A change that breaks it or client_1_1_py.jsonl breaks somebody's program, and needs an upgrade step in CHANGELOG.md.
 usage: python client_1_1_py.py SYSROOT
 """
 
