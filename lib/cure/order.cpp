@@ -70,7 +70,7 @@ void Proof::add_guarded_run() {
   spell(cure);
   const auto guarded = cures_.insert(by_hand, std::move(cure));
   if (cures_.size() <= most_cures) return;
-  const auto spare = std::find_if(cures_.rbegin(), cures_.rend(), [&](const Cure& other) {
+  const auto spare = std::ranges::find_if(cures_.rbegin(), cures_.rend(), [&](const Cure& other) {
     return other.kind != Cure::Kind::repair && &other != &*(guarded + 1);
   });
   cures_.erase(std::next(spare).base());

@@ -23,7 +23,9 @@ bool names_one_build(const Spec& spec) {
 }
 
 /// conda finds nothing outside the subdir that it is set to, whatever the spec says.
-Words for_subdir(const std::string& subdir, Words command) { return Words{"env", "CONDA_SUBDIR=" + subdir} + command; }
+Words for_subdir(const std::string& subdir, const Words& command) {
+  return Words{"env", "CONDA_SUBDIR=" + subdir} + command;
+}
 
 struct CondaFamily {
   const Dialect& dialect;
@@ -83,8 +85,10 @@ struct CondaFamily {
   void operator()(const Recreate& recreate) const {
     const env::Environment& old = site.environment();
     const auto is_from_url = [](const Package* package) { return env::is_url(package->channel_argument); };
-    if (!dialect.exports_urls && std::ranges::any_of(old.packages().all(), is_from_url))
-      return out.by_hand.push_back("make a new environment, with the same packages and channels");
+    if (!dialect.exports_urls && std::ranges::any_of(old.packages().all(), is_from_url)) {
+      out.by_hand.emplace_back("make a new environment, with the same packages and channels");
+      return;
+    }
     const std::string fresh =
         env::is_root(old.disk(), old.prefix()) ? path::join(old.prefix(), "envs/base-new") : old.prefix() + "-new";
     // From 25.7, conda's --file goes by the name, and refuses one that it does not know.

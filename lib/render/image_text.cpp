@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "render/text.h"
 
 namespace rpathfix {
 namespace render {

@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "render/text.h"
 
 namespace rpathfix {
 namespace {

@@ -92,6 +92,17 @@ std::vector<Task> edit_tasks_for(const Diagnosis& diagnosis) {
   return tasks;
 }
 
+bool may_help(const Diagnosis& diagnosis, const Finding& finding) {
+  if (dyld::is_cured_by_edit(finding.evidence.outcome)) return !files_to_mend(diagnosis, finding).empty();
+  // A conda environment is better served by a package, which stays with it.
+  const auto may_be_led = [&](const scan::Fault& fault) {
+    return !(finding.packages.absence.supplier && is_for_fix(diagnosis, fault.requester)) &&
+           !edits_for(diagnosis, fault).empty();
+  };
+  return loads_by_luck(finding) ||
+         (finding.rule->beyond_repair.empty() && std::ranges::any_of(finding.faults, may_be_led));
+}
+
 bool have_one_in_common(const std::vector<std::string>& some, const std::vector<std::string>& sorted) {
   return std::ranges::any_of(some, [&](const std::string& one) { return std::ranges::binary_search(sorted, one); });
 }
@@ -130,16 +141,7 @@ void EditProver::prove() {
 }
 
 PrintedEdits EditProver::of(const Finding& finding) {
-  const bool is_refused = dyld::is_cured_by_edit(finding.evidence.outcome);
-  // A conda environment is better served by a package, which stays with it.
-  const auto may_be_led = [&](const scan::Fault& fault) {
-    return !(finding.packages.absence.supplier && is_for_fix(diagnosis_, fault.requester)) &&
-           !edits_for(diagnosis_, fault).empty();
-  };
-  const bool is_wanted = is_refused ? !files_to_mend(diagnosis_, finding).empty()
-                                    : loads_by_luck(finding) || (finding.rule->beyond_repair.empty() &&
-                                                                 std::ranges::any_of(finding.faults, may_be_led));
-  if (!is_wanted) return {};
+  if (!may_help(diagnosis_, finding)) return {};
   if (!remaining_) prove();
 
   std::vector<std::string> purposes;

@@ -6,6 +6,7 @@
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "env/environment.h"
 #include "env/formats/reading.h"
 #include "env/places/discovery.h"
 #include "env/places/locations.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#define TOML_ENABLE_SIMD 0  // A manifest is small, and those headers suit only the compiler that they came with.
 #include <toml++/toml.h>
 
 #include "base/fail.h"
