@@ -26,7 +26,8 @@ int rank_of(const Cure& cure) {
 bool is_guess(const Cure& cure) {
   const auto* install = cure.find<installers::Install>();
   const auto has_no_version = [](const Spec& spec) { return spec.parsed().value_or(env::MatchSpec()).version.empty(); };
-  return cure.basis == Basis::likely || (install != nullptr && std::ranges::any_of(install->specs, has_no_version));
+  return cure.basis == Basis::likely || (cure.basis == Basis::recorded && cure.is_partial) ||
+         (install != nullptr && std::ranges::any_of(install->specs, has_no_version));
 }
 
 }  // namespace
