@@ -167,7 +167,9 @@ std::vector<Finding> findings_of(const scan::ActivatedEnv& env, const std::vecto
     }
     data.archive = archive;
     data.versions = diagnose::versions_in(env, reported.finding);
-    if (const env::Package* owner = reported.finding.packages.owner) data.package = owner->name;
+    const env::Package* owner = reported.finding.packages.owner;
+    const std::string& absent = reported.finding.evidence.absent_package;
+    data.package = owner == nullptr || !absent.empty() ? absent : owner->name;
     findings.push_back(detail::Access::make<Finding>(std::move(data)));
   }
   return findings;

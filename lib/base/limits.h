@@ -39,6 +39,8 @@ inline constexpr std::size_t images_per_process = 65535;
 inline constexpr std::size_t link_targets = 8;
 /// Environments whose copy of one build is looked at, until one is intact.
 inline constexpr std::size_t installed_copies = 8;
+/// Files of python code that are read to learn what one import is sure to import.
+inline constexpr std::size_t followed_sources = 256;
 /// Times that a plan goes on to the faults which its repairs uncover.
 inline constexpr std::size_t repair_rounds = 64;
 

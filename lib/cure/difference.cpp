@@ -29,9 +29,15 @@ std::string request_id(const scan::ActivatedEnv& env, const Fault& fault) {
   return owner_or_path(env, fault.requester) + '\0' + (fault.load_path.empty() ? fault.symbol : fault.load_path);
 }
 
-/// For a finding with no failure.
-std::string notice_id(const scan::ActivatedEnv& env, const Finding& finding) {
-  return std::string(finding.rule->name) + '\0' + owner_or_path(env, finding.path());
+/// For the files of a finding that no failure is about. Each has one of those files.
+std::map<std::string, std::string> notice_ids(const scan::ActivatedEnv& env, const Finding& finding) {
+  std::map<std::string, std::string> ids;
+  for (const std::string& path : finding.unmet_paths()) {
+    const std::string& absent = finding.evidence.absent_package;
+    ids.try_emplace(std::string(finding.rule->name) + '\0' + (absent.empty() ? owner_or_path(env, path) : absent),
+                    path);
+  }
+  return ids;
 }
 
 /// Tells the failures that may be no more than the absence of packages that are not on this disk.
@@ -43,6 +49,10 @@ class UnseenPackages {
   bool may_replace(const std::string& path) const {
     const Package* owner = path.empty() || unseen_.empty() ? nullptr : after_.owner(path);
     return owner != nullptr && has(owner->name);
+  }
+
+  bool may_prevent(const Finding& finding, const std::string& path) const {
+    return may_replace(path) || has(finding.evidence.absent_package);
   }
 
   bool may_prevent(const Finding& finding, const Fault& fault) const {
@@ -99,7 +109,9 @@ struct Earlier {
   explicit Earlier(const Diagnosis& before) {
     for (const scan::Root& root : before.roots) roots.emplace(root.path, scan::Severity::none);
     for (const Finding& finding : before.findings) {
-      if (finding.faults.empty()) failures.insert(notice_id(*before.env, finding));
+      for (const auto& [id, path] : notice_ids(*before.env, finding)) failures.insert(id);
+      for (const std::string& path : finding.paths)
+        failures.insert(std::string(finding.rule->name) + '\0' + owner_or_path(*before.env, path));
       for (const Fault& fault : finding.faults) {
         failures.insert(request_id(*before.env, fault) + '\0' + fault.symbol);
         for (const std::size_t position : fault.roots) {
@@ -140,8 +152,8 @@ Finding with_affected_of(const Diagnosis& after, Finding finding, const std::vec
 }  // namespace
 
 Ids request_ids_of(const scan::ActivatedEnv& env, const Finding& finding) {
-  if (finding.faults.empty()) return {notice_id(env, finding)};
   Ids ids;
+  for (const auto& [id, path] : notice_ids(env, finding)) ids.insert(id);
   for (const Fault& fault : finding.faults) ids.insert(request_id(env, fault));
   return ids;
 }
@@ -166,11 +178,18 @@ Difference difference_of(const Diagnosis& before, const Diagnosis& after, const 
       difference.stops_loading |= is_worse;
       if (is_worse || !earlier.failures.contains(id + '\0' + fault.symbol)) added.push_back(fault);
     }
-    const bool is_new_notice = finding.faults.empty() && !earlier.failures.contains(notice_id(*after.env, finding)) &&
-                               !unseen.may_replace(finding.path());
+    bool is_new_notice = false;
+    for (const auto& [id, path] : notice_ids(*after.env, finding)) {
+      const bool is_undecided = unseen.may_prevent(finding, path);
+      if (is_undecided) difference.undecided.insert(id);
+      is_new_notice |= !is_undecided && !earlier.failures.contains(id);
+    }
     difference.stops_loading |= is_new_notice && finding.severity == scan::Severity::error;
-    if (is_new_notice) difference.added.push_back(finding);
-    if (!added.empty()) difference.added.push_back(with_affected_of(after, finding, added));
+    if (is_new_notice) {
+      difference.added.push_back(finding);
+    } else if (!added.empty()) {
+      difference.added.push_back(with_affected_of(after, finding, added));
+    }
   }
   return difference;
 }

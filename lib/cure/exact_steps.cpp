@@ -33,7 +33,7 @@ bool must_remove_first(const scan::ActivatedEnv& env, const std::vector<BuildCha
   for (const BuildChange& change : changes) {
     const Package* installed = change.after ? nullptr : env::installed_package(env.environment(), change.name());
     if (installed == nullptr) continue;
-    for (const env::RecordedFile& file : env.environment().packages().files(*installed)) leaving.insert(file.path);
+    for (const env::ListedFile file : env.environment().packages().files(*installed)) leaving.emplace(file.path);
   }
   if (leaving.empty()) return false;
   const package::LocalPackages local(env.disk(), env.cache(), {});

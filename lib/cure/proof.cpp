@@ -92,7 +92,8 @@ bool Proof::try_install(Cure& cure) {
                              ? "conflicts with the pin " + conflict.text
                              : fmt::format("conflicts with {}, which requires {}", conflict.of->name, conflict.text));
   }
-  const Effect effect = effect_of(resolution);
+  // An overlay shows nothing of a record that is set aside first.
+  const Effect effect = cure.actions.size() == 1 ? effect_of(resolution) : Effect::undecided;
   if (must_pass && effect != Effect::cures) return false;
   if (effect == Effect::fails) return refuse(specs, "fails in simulation");
   if (const Words losers = resolution.has_wanted_files ? Words() : files_losing_library(specs); !losers.empty())
@@ -104,7 +105,7 @@ bool Proof::try_install(Cure& cure) {
     append(specs, resolution.dependencies);
   }
   if (!chief().packages.mismatch.subdir_setting.empty()) install.subdir = subdir_;
-  cure.actions = {std::move(install)};
+  cure.actions.back() = std::move(install);
   prepare_for(resolution, cure);
 
   const auto looks_there = [&](const dyld::Attempt& attempt) {

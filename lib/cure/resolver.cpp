@@ -59,8 +59,7 @@ class Resolver {
   void pin_python() {
     const Package* python = env::installed_package(target_, "python");
     if (python == nullptr) return;
-    const std::string text =
-        "python " + python->version.substr(0, python->version.find('.', python->version.find('.') + 1)) + ".*";
+    const std::string text = "python " + std::string(env::series_of(python->version)) + ".*";
     if (std::optional<env::MatchSpec> spec = env::MatchSpec::parse(text))
       requirements_.push_back({nullptr, text, std::move(*spec), true});
   }

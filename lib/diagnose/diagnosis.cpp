@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -88,6 +89,10 @@ Finding finding_of(const RuleContext& context, std::vector<const Claim*> claims)
     if (claim->fault != nullptr) roots.insert(roots.end(), claim->fault->roots.begin(), claim->fault->roots.end());
     finding.affected.insert(finding.affected.end(), claim->cause.affected.begin(), claim->cause.affected.end());
   }
+  for (const Claim* claim : claims) {
+    if (claim->fault != nullptr) paths.erase(claim->cause.path);
+  }
+  if (!finding.faults.empty()) finding.noticed.assign(paths.begin(), paths.end());
   append(finding.affected, context.paths_of(roots));
   sort_unique(finding.affected);
   return finding;
@@ -133,13 +138,20 @@ Diagnosis diagnose(const ActivatedEnvPtr& env, const scan::Scope& scope) {
         .push_back(std::move(claim));
   }
 
+  std::erase_if(ignored, [](const Claim& claim) { return claim.severity() == Severity::none; });
   Diagnosis diagnosis{.env = env, .scope = scope, .ignored = fold(ignored).size()};
-  for (std::vector<const Claim*>& group : fold(claims))
-    diagnosis.findings.push_back(finding_of(context, std::move(group)));
+  for (std::vector<const Claim*>& group : fold(claims)) {
+    Finding finding = finding_of(context, std::move(group));
+    if (finding.severity != Severity::none) {
+      diagnosis.findings.push_back(std::move(finding));
+    } else if (scope.whole() || !finding.evidence.is_lost) {
+      diagnosis.remarks.push_back(std::move(finding));
+    }
+  }
   std::ranges::stable_sort(diagnosis.findings, [](const Finding& a, const Finding& b) {
     const auto rank = [](const Finding& f) {
-      return std::tuple(f.severity != Severity::error, f.rule->name, std::string_view(f.paths.front()),
-                        std::string_view(f.evidence.library));
+      return std::tuple(f.severity != Severity::error, !f.evidence.stops_client, f.rule->name,
+                        std::string_view(f.paths.front()), std::string_view(f.evidence.library));
     };
     return rank(a) < rank(b);
   });
@@ -169,12 +181,17 @@ std::vector<std::string> notes_on(const Diagnosis& diagnosis) {
   if (diagnosis.roots.empty() && diagnosis.env->is_for_linux()) {
     notes.push_back(diagnosis.env->prefix() + " was made for Linux. rpathfix judges only what is for macOS.");
   }
-  if (!has_error(diagnosis)) append(notes, notes_on_parent_packages(diagnosis));
-  if (diagnosis.findings.empty() || !diagnosis.scope.whole()) return notes;
-  for (const env::UnreadableRecord& record : diagnosis.env->environment().packages().unreadable()) {
+  if (has_error(diagnosis)) return notes;
+  append(notes, notes_on_parent_packages(diagnosis));
+  if (diagnosis.from_paste) return notes;
+  constexpr std::size_t most_told = 3;
+  for (const Finding& remark : std::span(diagnosis.remarks).first(std::min(diagnosis.remarks.size(), most_told)))
+    notes.push_back(describe(*diagnosis.env, remark).message);
+  if (diagnosis.remarks.size() > most_told)
     notes.push_back(
-        fmt::format("The record {} cannot be read ({}), so its files have no owner here.", record.path, record.reason));
-  }
+        fmt::format("There {} like these.", diagnosis.remarks.size() == most_told + 1
+                                                ? "is one more"
+                                                : fmt::format("are {} more", diagnosis.remarks.size() - most_told)));
   return notes;
 }
 

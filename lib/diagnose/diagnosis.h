@@ -15,6 +15,7 @@ struct Diagnosis {
   scan::Scope scope;
   std::vector<Root> roots;        ///< The faults of the findings refer to these by position.
   std::vector<Finding> findings;  ///< Errors first, and not yet investigated.
+  std::vector<Finding> remarks;   ///< Those of no severity.
   std::size_t ignored = 0;        ///< How many findings were left out at the user's wish.
   std::vector<std::string> not_code;
   std::vector<std::string> left_to_dependencies;  ///< Libraries that are left to the dependencies of a package.

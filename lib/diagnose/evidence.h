@@ -11,6 +11,7 @@
 #include "env/environment.h"
 #include "env/records/requirements.h"
 #include "env/settings/activation.h"
+#include "scan/hosts/python_path.h"
 
 /// The facts of a finding. Repairs, cures and sentences are all derived from these.
 namespace rpathfix::diagnose {
@@ -34,10 +35,16 @@ struct Evidence {
   std::string active_prefix = {};            ///< The user's environment, when the error came from another.
   std::optional<Version> built_for = {};     ///< A later macOS than the target.
   std::optional<Version> refused_from = {};  ///< The first macOS that will refuse a file which loads today.
-  std::string reason = {};                   ///< In the words of that macOS.
+  std::string reason = {};                   ///< In the words of that macOS, or why a record cannot be read.
   Runtime duplicated = Runtime::none;
   std::string module_python = {};  ///< The version of python that a module is for, which is not the environment's.
   bool venv_is_cut_off = false;    ///< From the python that it was made with.
+
+  bool is_lost = false;             ///< A record lists the file, and it is gone.
+  std::string absent_package = {};  ///< A conda package that has no record, or none that can be read.
+  std::string unpacker = {};        ///< The conda-unpack that has yet to run.
+  /// Until it is mended, a client may fail to change anything else. So it is told first.
+  bool stops_client = false;
 
   bool lacks_rpath = false;    ///< No rpath leads to where the library would be.
   bool is_superseded = false;  ///< Another version of the library's package is, or will be, installed.
@@ -55,6 +62,7 @@ struct MacEvidence {
   std::optional<Closed> closed = {};
   std::string hardened_ad_hoc = {};  ///< A program with no team, which therefore trusts only Apple's libraries.
   bool needs_rosetta = false;
+  std::optional<scan::python::Import> shadow = {};  ///< The copy that fails hides the environment's own.
 };
 
 /// A conda package that has a library which the environment lacks.
@@ -91,13 +99,16 @@ struct Mismatch {
   std::string subdir_setting;       ///< A setting that asks for another, such as "subdir: osx-64 in FILE".
 };
 
-/// A library that is not there.
+/// A library or a package that is not there.
 struct Absence {
   /// One that would serve, in a venv's base, in macOS, or in Homebrew or the like. The search does not lead there.
   std::string copy_outside;
   std::string copy_for_other_arch;  ///< In Homebrew or the like. A build for this process would pass it over.
   std::string copy_elsewhere;       ///< In another environment.
   std::optional<Supplier> supplier;
+  /// A package that has no record, as it should be installed. With no build, its version may be a pattern.
+  std::optional<env::Package> unrecorded;
+  std::string damaged_record;               ///< It must be out of the way before a client can work.
   std::vector<std::string> places_in_text;  ///< Full paths at which a text says that it should be, or its name alone.
   bool may_be_upgraded = false;             ///< A text cannot tell whether its formula is there in a later version.
 };
@@ -108,7 +119,8 @@ struct FilesAtFault {
   std::vector<std::string> damaged_caches;    ///< Extracted packages that would bring the damage back.
   const env::Package* overwritten = nullptr;  ///< It installed another file at the same path before the owner did.
   FaultyBuilds faulty_builds;
-  std::vector<const env::Package*> stranded;  ///< Installing them again would put them where python looks.
+  std::vector<const env::Package*> stranded;   ///< Installing them again would put them where python looks.
+  std::vector<const env::Package*> unmovable;  ///< Only installing them again can give them the new prefix.
 };
 
 /// What records, the history, the package caches and other environments add. Reading those takes time, so it is left

@@ -22,14 +22,17 @@ struct Rule;
 struct Finding {
   const Rule* rule = nullptr;
   Severity severity = Severity::error;
-  std::vector<std::string> paths;     ///< The files at fault, the chief one first.
-  std::vector<Fault> faults;          ///< None if nothing fails yet.
-  std::vector<std::string> affected;  ///< Sorted.
-  Evidence evidence;                  ///< Of the chief file and failure.
-  PackageEvidence packages;           ///< Empty until investigate() fills it in.
-  MacEvidence mac;                    ///< Likewise.
+  std::vector<std::string> paths;         ///< The files at fault, the chief one first.
+  std::vector<Fault> faults;              ///< None if nothing fails yet.
+  std::vector<std::string> affected;      ///< Sorted.
+  Evidence evidence;                      ///< Of the chief file and failure.
+  PackageEvidence packages;               ///< Empty until investigate() fills it in.
+  MacEvidence mac;                        ///< Likewise.
+  std::vector<std::string> noticed = {};  ///< With faults: those of `paths` that none of them is about.
 
   std::string path() const { return paths.empty() ? std::string() : paths.front(); }
+  /// The files at fault that no simulation has met.
+  const std::vector<std::string>& unmet_paths() const { return faults.empty() ? paths : noticed; }
   /// The files that asked, each once.
   std::vector<std::string> requesters() const {
     std::vector<std::string> files;

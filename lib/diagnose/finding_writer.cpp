@@ -77,6 +77,8 @@ Description describe(const ActivatedEnv& env, const Finding& finding) {
     writer.say("The file is clobbered: {} wrote over the one that {} installed.", title_of(*packages.owner),
                title_of(*packages.at_fault.overwritten));
   }
+  if (const std::optional<scan::python::Import>& shadow = finding.mac.shadow)
+    writer.say("{}", shadow_in_words(*shadow));
   if (!finding.faults.empty()) description.places = places_tried(env, finding.faults.front());
   return std::move(description);
 }

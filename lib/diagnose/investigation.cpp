@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "diagnose/rule.h"
 #include "scan/hosts/python.h"
 
@@ -42,6 +43,16 @@ std::vector<std::string> damaged_caches_of(const ActivatedEnv& env, const std::s
   return folders;
 }
 
+/// The import that holds all of these files, if it hides one of the environment's.
+std::optional<scan::python::Import> shadow_among(const ActivatedEnv& env, const std::vector<std::string>& files) {
+  if (files.empty() || env.loose() || env.holds(files.front())) return std::nullopt;
+  for (const scan::python::Import& import : env.python_path().outside()) {
+    const auto is_inside = [&](const std::string& file) { return path::is_within(file, import.path); };
+    if (!import.hidden.empty() && std::ranges::all_of(files, is_inside)) return import;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void investigate(const ActivatedEnv& env, Finding& finding) {
@@ -58,6 +69,7 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   if (packages.at_fault.may_differ_from_package && packages.home == &env.environment()) {
     packages.at_fault.damaged_caches = damaged_caches_of(env, finding.path());
   }
+  finding.mac.shadow = shadow_among(env, finding.affected);
   if (!finding.faults.empty() && scan::python::asks_for_second_python(env, finding.faults.front())) {
     finding.evidence.duplicated = Runtime::python;
   }

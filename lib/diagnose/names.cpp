@@ -71,6 +71,12 @@ std::string symbol_title(std::string_view symbol) {
   return spelling.empty() ? std::string(symbol) : fmt::format("{} ({})", spelling, symbol);
 }
 
+std::string shadow_in_words(const scan::python::Import& shadow) {
+  return fmt::format(
+      "`import {}` finds {}, {}, before the environment's own copy.", shadow.name, shadow.path,
+      shadow.origin == scan::python::Import::Origin::variable ? "through PYTHONPATH" : "in your own site-packages");
+}
+
 std::string change_in_words(const env::PackageChange& change) {
   if (change.added()) return fmt::format("installed {} {}", change.name, change.new_version);
   if (change.removed()) return fmt::format("removed {} {}", change.name, change.old_version);

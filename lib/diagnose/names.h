@@ -7,6 +7,7 @@
 
 #include "env/records/history.h"
 #include "env/records/package.h"
+#include "scan/hosts/python_path.h"
 
 /// What people call things.
 namespace rpathfix::diagnose {
@@ -37,6 +38,9 @@ std::string why_undefined(std::string_view symbol);
 
 /// A symbol, with its C++ spelling if it has one.
 std::string symbol_title(std::string_view symbol);
+
+/// Which copy of a package python imports, and which it does not, in a sentence.
+std::string shadow_in_words(const scan::python::Import& shadow);
 
 /// "removed zlib 1.2", "replaced libffi 3.3 with 3.4.2".
 std::string change_in_words(const env::PackageChange& change);

@@ -16,6 +16,7 @@ namespace bare_install_name     { extern const Rule rule; }
 namespace broken_venv           { extern const Rule rule; }
 namespace cannot_run            { extern const Rule rule; }
 namespace damaged_file          { extern const Rule rule; }
+namespace damaged_record        { extern const Rule rule; }
 namespace dangling_link         { extern const Rule rule; }
 namespace duplicate_rpath       { extern const Rule rule; }
 namespace duplicate_runtime     { extern const Rule rule; }
@@ -23,6 +24,7 @@ namespace foreign_path          { extern const Rule rule; }
 namespace leaked_path           { extern const Rule rule; }
 namespace missing_file          { extern const Rule rule; }
 namespace missing_library       { extern const Rule rule; }
+namespace missing_package       { extern const Rule rule; }
 namespace missing_rpath         { extern const Rule rule; }
 namespace missing_symbol        { extern const Rule rule; }
 namespace newer_macos           { extern const Rule rule; }
@@ -32,6 +34,7 @@ namespace other_python          { extern const Rule rule; }
 namespace other_version         { extern const Rule rule; }
 namespace overwritten_package   { extern const Rule rule; }
 namespace refused_file          { extern const Rule rule; }
+namespace shadowed_import       { extern const Rule rule; }
 namespace shadowed_library      { extern const Rule rule; }
 namespace stale_prefix          { extern const Rule rule; }
 namespace undeclared_dependency { extern const Rule rule; }
@@ -64,6 +67,9 @@ std::span<const Rule* const> all_rules() {
       &rules::other_version::rule,
       &rules::missing_library::rule,
       // These claim nothing.
+      &rules::missing_package::rule,
+      &rules::damaged_record::rule,
+      &rules::shadowed_import::rule,
       &rules::cannot_run::rule,
       &rules::duplicate_runtime::rule,
       &rules::other_python::rule,

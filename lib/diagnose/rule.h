@@ -19,7 +19,8 @@ struct Cause {
   std::vector<std::string> keys = {};
   /// The library, the symbol and the requester of a claim are taken from its fault.
   Evidence evidence = {};
-  /// These two are for notice(). A claim takes them from its fault.
+  /// These two are for notice(). A claim takes them from its fault. Causes of no severity become a note, unless they
+  /// share a key with a graver one.
   Severity severity = Severity::warning;
   std::vector<std::string> affected = {};
 };

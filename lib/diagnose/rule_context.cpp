@@ -17,7 +17,7 @@ bool RuleContext::is_in_scope(const std::string& real_path) const {
 }
 
 bool RuleContext::is_in_scope(const env::Package& package) const {
-  return survey_.scope.whole() || std::ranges::count(survey_.packages, &package) > 0;
+  return survey_.scope.whole() || (survey_.named && std::ranges::count(survey_.named->packages(), &package) > 0);
 }
 
 std::vector<std::string> RuleContext::paths_of(const std::vector<std::size_t>& roots) const {

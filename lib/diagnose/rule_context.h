@@ -27,7 +27,7 @@ class RuleContext {
   /// Whether the whole environment was asked about, or a name that covers this package.
   bool is_in_scope(const env::Package& package) const;
   /// Whether only files and folders were asked about, and no package.
-  bool is_of_files() const { return !survey_.scope.whole() && survey_.packages.empty(); }
+  bool is_of_files() const { return !survey_.scope.whole() && !survey_.named; }
 
   /// The paths of these roots, sorted. Libraries count only if there is no program or module among them.
   std::vector<std::string> paths_of(const std::vector<std::size_t>& roots) const;

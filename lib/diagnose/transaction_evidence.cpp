@@ -18,11 +18,7 @@ namespace {
 
 using env::Event;
 using env::Package;
-
-/// "3.4" of "3.4.2".
-std::string_view series_of(std::string_view version) {
-  return version.substr(0, version.find('.', version.find('.') + 1));
-}
+using env::series_of;
 
 /// The first wins a tie.
 std::optional<Event> later_of(const std::optional<Event>& a, const std::optional<Event>& b) {

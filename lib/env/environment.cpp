@@ -1,12 +1,14 @@
 #include "env/environment.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "env/formats/reading.h"
 #include "env/places/former_prefixes.h"
 #include "env/places/locations.h"
+#include "env/places/set_aside.h"
 
 namespace rpathfix::env {
 namespace {
@@ -27,8 +29,23 @@ std::string interpreter_in(const fs::Disk& disk, const std::string& prefix) {
     const std::string version = version_in_python_name(path::leaf(file));
     if (!version.empty() && file.ends_with(version)) names.push_back(file);
   }
-  const auto found = std::ranges::find_if(names, [&](const std::string& name) { return disk.resolve(name).is_file(); });
+  const auto found = std::ranges::find_if(names, [&](const std::string& name) {
+    return disk.resolve(name).is_file() && disk.link_target(name) != python_stand_in;
+  });
   return found == names.end() ? names.front() : *found;
+}
+
+/// For a copied or lost interpreter, its record or the folder of its modules tells.
+std::string version_without_interpreter(const fs::Disk& disk, const std::string& prefix) {
+  for (const std::string& record : paths_in(disk, path::join(prefix, "conda-meta"), ".json")) {
+    const std::optional<Dist> dist = Dist::parse(path::leaf(record));
+    if (dist && dist->name == "python") return std::string(series_of(dist->version));
+  }
+  for (const std::string& folder : paths_in(disk, path::join(prefix, "lib"))) {
+    std::string version = version_in_python_name(path::leaf(folder));
+    if (!version.empty() && disk.resolve_parent(folder).is_folder()) return version;
+  }
+  return {};
 }
 
 Venv read_venv(const fs::Disk& disk, const std::string& prefix) {
@@ -107,8 +124,13 @@ Client find_client(const Environment& environment) {
 
 }  // namespace
 
-Environment::Environment(const fs::Disk& disk, const std::string& prefix, unsigned jobs)
-    : disk_(disk), prefix_(path::normalize(disk.resolve(prefix).path)), kind_(kind_of(disk, prefix_)), jobs_(jobs) {
+Environment::Environment(const fs::Disk& disk, const std::string& prefix, unsigned jobs,
+                         std::shared_ptr<const RecordStore> store)
+    : disk_(disk),
+      prefix_(path::normalize(disk.resolve(prefix).path)),
+      kind_(kind_of(disk, prefix_)),
+      jobs_(jobs),
+      store_(std::move(store)) {
   if (kind_ == Kind::folder && is_python_installation(disk, prefix_)) kind_ = Kind::python;
 }
 
@@ -120,21 +142,21 @@ Client Environment::client() const {
 
 const std::string& Environment::python() const {
   return python_.get([&] {
-    const fs::Resolved& program = disk_.resolve(interpreter_in(disk_, prefix_));
-    return program.is_file() ? program.path : std::string();
+    const std::string interpreter = interpreter_in(disk_, prefix_);
+    const fs::Resolved& program = disk_.resolve(interpreter);
+    return program.is_file() && disk_.link_target(interpreter) != python_stand_in ? program.path : std::string();
   });
 }
 
 const std::string& Environment::python_version() const {
   return python_version_.get([&]() -> std::string {
+    const std::string lib = path::join(prefix_, "lib/python");
     std::string version = version_in_python_name(path::leaf(python()));
-    if (!version.empty()) return version;
-    // A copied or lost interpreter: the folder of its modules tells.
-    for (const std::string& folder : paths_in(disk_, path::join(prefix_, "lib"))) {
-      version = version_in_python_name(path::leaf(folder));
-      if (!version.empty() && disk_.resolve_parent(folder).is_folder()) return version;
-    }
-    return {};
+    if (version.empty()) version = version_without_interpreter(disk_, prefix_);
+    // A free-threaded python goes by the plain name too. Only its standard library's folder shows what it is.
+    const bool is_free_threaded =
+        disk_.resolve(lib + version + "t").is_folder() && !disk_.resolve(lib + version + "/os.py");
+    return is_free_threaded && !version.empty() ? version + "t" : version;
   });
 }
 
@@ -160,12 +182,13 @@ std::optional<std::string> Environment::frozen() const {
   return read_json(disk_, marker)["message"].string();
 }
 
-const std::vector<std::string>& Environment::former_prefixes() const {
-  return former_prefixes_.get([&] { return find_former_prefixes(disk_, prefix_, history()); });
+const FormerPrefixes& Environment::former_prefixes() const {
+  return former_prefixes_.get([&] { return find_former_prefixes(*this); });
 }
 
 const Packages& Environment::packages() const {
-  return *packages_.get([&] { return std::make_unique<const Packages>(disk_, prefix_, site_packages(), jobs_); });
+  return *packages_.get(
+      [&] { return std::make_unique<const Packages>(disk_, prefix_, site_packages(), jobs_, store_); });
 }
 
 const History& Environment::history() const {

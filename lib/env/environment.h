@@ -29,12 +29,20 @@ struct Venv {
   std::string version;  ///< "3.9.7", or "".
 };
 
+/// Other prefixes that an environment's files were installed for. There are none unless it was moved or copied.
+struct FormerPrefixes {
+  std::vector<std::string> folders;  ///< Best evidence first.
+  /// The records tell the files that had one written in from those that only happen to name it.
+  bool are_recorded = false;
+};
+
 /// A conda environment, a venv or another python installation. Each fact is read on first use, and damaged files give
 /// empty answers rather than exceptions. Only a read that fails throws. Threads may share one.
 class Environment {
  public:
-  /// `prefix` is absolute. `disk` must outlive this. Records are read on up to `jobs` threads.
-  Environment(const fs::Disk& disk, const std::string& prefix, unsigned jobs = 1);
+  /// `prefix` is absolute. `disk` must outlive this. Records are read on up to `jobs` threads, and kept in `store`.
+  Environment(const fs::Disk& disk, const std::string& prefix, unsigned jobs = 1,
+              std::shared_ptr<const RecordStore> store = {});
 
   const fs::Disk& disk() const { return disk_; }
   unsigned jobs() const { return jobs_; }
@@ -57,8 +65,7 @@ class Environment {
 
   /// Set if the environment must not be changed. The message may be empty.
   std::optional<std::string> frozen() const;
-  /// Other prefixes that its files were installed for, best evidence first. Empty unless it was moved or copied.
-  const std::vector<std::string>& former_prefixes() const;
+  const FormerPrefixes& former_prefixes() const;
 
   const Packages& packages() const;
   const History& history() const;
@@ -68,12 +75,13 @@ class Environment {
   std::string prefix_;
   Kind kind_;
   unsigned jobs_;
+  std::shared_ptr<const RecordStore> store_;
   Lazy<Client> client_;
   Lazy<std::string> python_;
   Lazy<std::string> python_version_;
   Lazy<std::vector<std::string>> site_packages_;
   Lazy<std::optional<Venv>> venv_;
-  Lazy<std::vector<std::string>> former_prefixes_;
+  Lazy<FormerPrefixes> former_prefixes_;
   Lazy<std::unique_ptr<const Packages>> packages_;
   Lazy<History> history_;
 };

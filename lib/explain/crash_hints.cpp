@@ -11,6 +11,7 @@
 #include "diagnose/ignoring.h"
 #include "diagnose/names.h"
 #include "diagnose/rule.h"
+#include "explain/broken_start.h"
 #include "explain/missing_module.h"
 #include "scan/hosts/python.h"
 #include "scan/providers.h"
@@ -199,7 +200,8 @@ void follow_crash_hints(const paste::Paste& paste, const ErrorLocator& locator, 
     explanation.notes.emplace_back(
         "\"Bad CPU type\" means that the program is for another architecture. An Intel program needs Rosetta on "
         "Apple silicon, and an arm64 program does not run on an Intel Mac.");
-  } else if (!explain_missing_module(symptoms.missing_module, locator.likely_env(), explanation)) {
+  } else if (!explain_missing_module(symptoms.missing_module, locator.likely_env(), explanation) &&
+             !explain_broken_start(symptoms, locator.likely_env(), explanation)) {
     explanation.notes.emplace_back(
         "There is no loader error in this text. Such an error says \"Library not loaded\", \"Symbol not found\" or "
         "\"dlopen(\". If you have one, paste all of it.");

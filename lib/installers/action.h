@@ -106,6 +106,22 @@ struct UnsetVariable {
   bool is_condas = false;  ///< `conda env config vars` set it. Otherwise it is unset for this shell.
 };
 
+/// For this shell.
+struct SetVariable {
+  std::string name;
+  std::string value;
+};
+
+/// A record that no client can read is renamed, so that they pass over it.
+struct SetRecordAside {
+  std::string path;
+};
+
+/// An environment from conda-pack has its placeholders filled in, by the script that it brought.
+struct Unpack {
+  std::string script;
+};
+
 struct MakeReadable {
   std::string path;
   bool is_own = false;
@@ -123,7 +139,8 @@ struct SignAgain {
 struct InstallRosetta {};
 
 using Action = std::variant<Install, Remove, Refetch, UninstallWheel, Recreate, Prepare, SupplyLibrary, RebuildFile,
-                            EditFiles, RunFix, UnsetVariable, MakeReadable, ClearQuarantine, SignAgain, InstallRosetta>;
+                            EditFiles, RunFix, UnsetVariable, SetVariable, SetRecordAside, Unpack, MakeReadable,
+                            ClearQuarantine, SignAgain, InstallRosetta>;
 using Actions = std::vector<Action>;
 
 }  // namespace rpathfix::installers

@@ -32,6 +32,16 @@ struct Macos {
     if (!variable.is_condas) out.run({"unset", variable.name});
   }
 
+  void operator()(const SetVariable& variable) const { out.run({"export", variable.name + "=" + variable.value}); }
+
+  void operator()(const SetRecordAside& record) const { out.run({"mv", record.path, record.path + ".damaged"}); }
+
+  /// Its first line takes whichever python is on PATH, and macOS has none.
+  void operator()(const Unpack& unpack) const {
+    const std::string python = path::join(site.prefix(), "bin/python");
+    out.run({site.has(python) ? python : "python3", unpack.script});
+  }
+
   void operator()(const MakeReadable& file) const {
     out.run(file.is_own ? Words{"chmod", "u+rx", file.path} : Words{"sudo", "chmod", "a+rx", file.path});
   }

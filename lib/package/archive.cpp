@@ -6,6 +6,7 @@
 #include "base/fail.h"
 #include "base/limits.h"
 #include "env/records/record.h"
+#include "env/records/record_parser.h"
 #include "package/archive_reader.h"
 
 namespace rpathfix::package {
@@ -29,7 +30,7 @@ std::optional<ArchiveInfo> info_in_tar(ReadNext read) {
   }
   if (!has("info/index.json")) return std::nullopt;
   return ArchiveInfo{env::package_in_record(env::Json::parse(texts["info/index.json"])),
-                     has("info/paths.json") ? env::files_in_paths_json(env::Json::parse(texts["info/paths.json"]))
+                     has("info/paths.json") ? env::parse_record(texts["info/paths.json"]).files.copy()
                                             : env::files_in_old_info(texts["info/files"], "")};
 }
 

@@ -9,11 +9,13 @@
 #include "base/digest.h"
 #include "base/fail.h"
 #include "base/lists.h"
+#include "base/parallel.h"
 #include "base/path.h"
 #include "env/formats/reading.h"
 #include "env/places/locations.h"
 #include "env/places/set_aside.h"
 #include "env/records/record.h"
+#include "env/records/record_parser.h"
 #include "env/settings/condarc.h"
 #include "package/archive.h"
 #include "package/placeholder.h"
@@ -59,6 +61,17 @@ std::optional<Package> package_extracted_in(const fs::Disk& disk, const std::str
     return package;
   }
   return std::nullopt;
+}
+
+env::FileList listed_in(const fs::Disk& disk, const std::string& folder) {
+  try {
+    env::ParsedRecord paths = env::parse_record(env::read_text(disk, folder + "/info/paths.json"));
+    if (paths.fields.is_object()) return std::move(paths.files);
+  } catch (const Error& error) {
+    rethrow_if_read_failed(error);
+  }
+  return env::FileList(env::files_in_old_info(env::read_text(disk, folder + "/info/files"),
+                                              env::read_text(disk, folder + "/info/has_prefix")));
 }
 
 std::optional<ArchiveInfo> info_of_archive(const fs::Disk& disk, const std::string& path) {
@@ -166,9 +179,9 @@ Restored Cache::restore(const env::Owner& owner) const {
 Restored Cache::restore_from(const std::string& folder, const env::RecordedFile& recorded) const {
   const fs::Disk& disk = environment_.disk();
   const env::FileList& files = files_in(folder);
-  const env::RecordedFile* listed = files.find(recorded.path);
-  if (listed == nullptr) listed = files.find(env::noarch_path(recorded.path));
-  if (listed == nullptr) fail(errc::not_found, "the cached package does not list the file");
+  std::optional<env::RecordedFile> listed = files.find(recorded.path);
+  if (!listed) listed = files.find(env::noarch_path(recorded.path));
+  if (!listed) fail(errc::not_found, "the cached package does not list the file");
 
   const fs::Resolved cached = disk.resolve_parent(path::join(folder, listed->path));
   if (!cached || !path::is_within(cached.path, folder)) fail(errc::not_found, "the cached copy is gone too");
@@ -202,11 +215,11 @@ std::vector<Package> Cache::extracted_with_leaf(std::string_view leaf) const {
   const fs::Disk& disk = environment_.disk();
   const std::vector<std::string>& folders = extracted();
   const env::PathIndex& index = index_.get([&] {
+    std::vector<env::PathIndex> parts(folders.size());
+    parallel_for(parts.size(), environment_.jobs(),
+                 [&](std::size_t i) { parts[i].add(i, listed_in(disk, folders[i])); });
     env::PathIndex built;
-    for (std::size_t i = 0; i < folders.size(); ++i) {
-      const std::string json = env::read_text(disk, folders[i] + "/info/paths.json");
-      if (json.empty() || !built.add_json(i, json)) built.add(i, files_extracted_in(folders[i]));
-    }
+    for (const env::PathIndex& part : parts) built.add(part);
     built.finish();
     return built;
   });
@@ -225,7 +238,7 @@ std::vector<Package> Cache::archived_with_leaf(std::string_view leaf) const {
     env::PathIndex built;
     for (std::size_t i = 0; i < archives.size(); ++i) {
       if (const std::optional<ArchiveInfo> info = info_of_archive(environment_.disk(), archives[i]))
-        built.add(i, info->files);
+        built.add(i, env::FileList(info->files));
     }
     built.finish();
     return built;
@@ -256,16 +269,20 @@ std::vector<Package> Cache::named(std::string_view name) const {
   return found;
 }
 
-std::vector<env::RecordedFile> Cache::files_extracted_in(const std::string& folder) const {
+std::vector<Package> Cache::with_file(const std::string& relative) const {
   const fs::Disk& disk = environment_.disk();
-  const env::Json paths = env::read_json(disk, folder + "/info/paths.json");
-  if (paths.is_object()) return env::files_in_paths_json(paths);
-  return env::files_in_old_info(env::read_text(disk, folder + "/info/files"),
-                                env::read_text(disk, folder + "/info/has_prefix"));
+  const std::string in_noarch = env::noarch_path(relative);
+  std::vector<Package> found;
+  for (const std::string& folder : extracted()) {
+    const auto has = [&](const std::string& file) { return !file.empty() && disk.stat(path::join(folder, file)); };
+    if (env::is_set_aside(folder) || (!has(relative) && !has(in_noarch))) continue;
+    if (std::optional<Package> package = package_extracted_in(disk, folder)) found.push_back(std::move(*package));
+  }
+  return found;
 }
 
 const env::FileList& Cache::files_in(const std::string& folder) const {
-  return files_.get(folder, [&] { return env::FileList(files_extracted_in(folder)); });
+  return files_.get(folder, [&] { return listed_in(environment_.disk(), folder); });
 }
 
 }  // namespace rpathfix::package

@@ -49,11 +49,14 @@ class Cache {
   /// The extracted packages of this name that a client would find, each with its folder as its one cache folder.
   std::vector<Package> named(std::string_view name) const;
 
+  /// The same for those that would install a file at this path from the prefix.
+  std::vector<Package> with_file(const std::string& relative) const;
+
   /// The same for one folder, wherever it lies.
   std::optional<Package> package_in(const std::string& folder) const;
 
   /// What an extracted package lists.
-  std::vector<env::RecordedFile> files_extracted_in(const std::string& folder) const;
+  const env::FileList& files_in(const std::string& folder) const;
 
  private:
   struct Contents {
@@ -65,7 +68,6 @@ class Cache {
   std::vector<Package> extracted_with_leaf(std::string_view leaf) const;
   std::vector<Package> archived_with_leaf(std::string_view leaf) const;
   const std::vector<std::string>& folders_of(const Package& package) const;
-  const env::FileList& files_in(const std::string& folder) const;
   Restored restore_from(const std::string& folder, const env::RecordedFile& recorded) const;
 
   const Environment& environment_;

@@ -80,7 +80,7 @@ std::vector<LocalPackage> LocalPackages::copies_of(const Package& wanted) const 
 
 LocalPackage LocalPackages::with_files(LocalPackage local) const {
   const auto home = std::ranges::find(others_, local.folder, &Environment::prefix);
-  local.files = local.is_installed ? (*home)->packages().files(local.package) : cache_.files_extracted_in(local.folder);
+  local.files = (local.is_installed ? (*home)->packages().files(local.package) : cache_.files_in(local.folder)).copy();
   return local;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "base/source.h"
@@ -16,5 +17,8 @@ SourcePtr replace_placeholder(const SourcePtr& content, std::string_view placeho
 /// The same, but it leaves the placeholder where it is in wide characters, as it never is in a load command.
 SourcePtr replace_utf8_placeholder(const SourcePtr& content, std::string_view placeholder, env::RecordedFile::Mode mode,
                                    std::string_view prefix);
+
+/// The kernel cannot run an interpreter whose path is very long or holds a space, so conda leaves such a one to PATH.
+std::string with_runnable_shebang(std::string script, std::string_view prefix);
 
 }  // namespace rpathfix::package

@@ -4,6 +4,7 @@
 // edited instead.
 #include "package/transaction.h"
 
+#include <algorithm>
 #include <functional>
 #include <set>
 
@@ -14,11 +15,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "edit/editor.h"
+#include "env/formats/reading.h"
 #include "env/records/record.h"
 #include "env/records/wheel.h"
 #include "fs/overlay_view.h"
 #include "macho/image.h"
 #include "package/placeholder.h"
+#include "package/prefix_move.h"
 
 namespace rpathfix::package {
 namespace {
@@ -28,29 +31,15 @@ std::string python_version_after(const Environment& environment, const Transacti
   for (const LocalPackage& local : transaction.link) {
     const Package& package = local.package;
     if (package.name != "python") continue;
-    const std::string series = package.version.substr(0, package.version.find('.', package.version.find('.') + 1));
+    const std::string series(env::series_of(package.version));
     return package.build.ends_with('t') ? series + "t" : series;
   }
   return environment.python_version();
 }
 
-/// What moves the paths in a binary's load commands from one prefix to another.
-std::vector<edit::Edit> edits_to_move(const macho::Image& image, const std::string& from, const std::string& to) {
-  std::vector<edit::Edit> edits;
-  const auto move = [&](edit::Edit::Kind kind, const std::string& path) {
-    if (path::is_within(path, from)) edits.push_back({kind, path, to + path.substr(from.size())});
-  };
-  const macho::Slice& slice = image.slices.front();
-  for (const std::string& rpath : std::set(slice.rpaths.begin(), slice.rpaths.end()))
-    move(edit::Edit::Kind::change_rpath, rpath);
-  for (const macho::Dependency& need : slice.dependencies) move(edit::Edit::Kind::change_load_path, need.load_path);
-  move(edit::Edit::Kind::change_install_name, slice.install_name);
-  return edits;
-}
-
 /// Another environment's copy has that one's prefix written in, which its hashes show.
 bool holds_prefix(const LocalPackage& local, const env::RecordedFile& file) {
-  return local.is_installed ? !file.sha256.empty() && file.expected_sha256() != file.sha256 : !file.placeholder.empty();
+  return local.is_installed ? file.had_prefix_written_in() : !file.placeholder.empty();
 }
 
 /// A file with some content, a copy of a file on the disk, or else a link.
@@ -85,6 +74,18 @@ class Linker {
         if (overlay_->list(std::string(folder)).value.empty()) overlay_->remove(std::string(folder));
       }
     }
+  }
+
+  /// Without its line in the history, a package that was removed on purpose would look lost.
+  void log_removals(const Transaction& transaction) {
+    std::string lines;
+    for (const Package* package : transaction.unlink) {
+      const auto is_it = [&](const LocalPackage& local) { return local.package.name == package->name; };
+      if (std::ranges::none_of(transaction.link, is_it)) lines += "-" + package->dist() + "\n";
+    }
+    if (lines.empty()) return;
+    const std::string history = real_place("conda-meta/history");
+    put({history, memory_source(env::read_text(disk_, history) + "\n==>  <==\n" + lines)});
   }
 
   /// The later of two packages wins a path that both have.
@@ -138,7 +139,7 @@ class Linker {
 
   std::vector<std::string> files_on_disk(const Package& package) const {
     std::vector<std::string> paths;
-    for (const env::RecordedFile& file : environment_.packages().files(package)) {
+    for (const env::ListedFile file : environment_.packages().files(package)) {
       fs::Resolved place = disk_.resolve_parent(path::join(environment_.prefix(), file.path));
       if (place && !place.is_folder()) paths.push_back(std::move(place.path));
     }
@@ -204,10 +205,10 @@ class Linker {
       SourcePtr content = local.is_installed ? original : with_prefix(file, original);
       const macho::Image image = macho::read_image(*content);
       if (image.slices.empty()) return content;
-      return edit::edited(
-          content,
-          local.is_installed ? edits_to_move(image, local.folder, environment_.prefix()) : std::vector<edit::Edit>(),
-          place);
+      return edit::edited(content,
+                          local.is_installed ? PrefixMove({local.folder}, environment_.prefix()).edits_for(image)
+                                             : std::vector<edit::Edit>(),
+                          place);
     } catch (const Error& error) {
       rethrow_if_read_failed(error);
       return original;  // Damage is for the check to find.
@@ -226,6 +227,7 @@ std::shared_ptr<const fs::FileView> lay_over(const Environment& environment, con
   Linker linker(environment, python_version_after(environment, transaction));
   linker.unlink(transaction.unlink);
   linker.link(transaction.link);
+  linker.log_removals(transaction);
   return std::move(linker).view();
 }
 

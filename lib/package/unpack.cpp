@@ -11,6 +11,7 @@
 #include "env/formats/reading.h"
 #include "env/records/match_spec.h"
 #include "env/records/record.h"
+#include "env/records/record_parser.h"
 #include "env/records/wheel.h"
 #include "macho/layout.h"
 #include "package/archive_format.h"
@@ -36,10 +37,10 @@ void add_dot_conda(const Source& archive, Members& members) {
   if (kinds.size() < 2) fail(errc::malformed, "it lacks the info- or the pkg- member of a .conda file");
 }
 
-env::Json json_in(const Members& members, const std::string& path) {
+env::ParsedRecord json_in(const Members& members, const std::string& path) {
   const std::string text = members.text_of(path);
   try {
-    return env::Json::parse(text);
+    return env::parse_record(text);
   } catch (const Error& error) {
     fail(errc::malformed, "its {} cannot be read: {}", path, error.what());
   }
@@ -48,13 +49,13 @@ env::Json json_in(const Members& members, const std::string& path) {
 /// A client links what the info folder lists, and no other member.
 Unpacked conda_package_of(const Members& members) {
   if (!members.had("info/index.json")) fail(errc::malformed, "it has no info/index.json, so it is no conda package");
-  Unpacked unpacked{.package = env::package_in_record(json_in(members, "info/index.json"))};
+  Unpacked unpacked{.package = env::package_in_record(json_in(members, "info/index.json").fields)};
   unpacked.platform = platform_of(unpacked.package);
   if (!members.had("info/paths.json") && !members.had("info/files"))
     fail(errc::malformed, "it has no info/paths.json to list its files");
   for (env::RecordedFile& listed :
        members.had("info/paths.json")
-           ? env::files_in_paths_json(json_in(members, "info/paths.json"))
+           ? json_in(members, "info/paths.json").files.copy()
            : env::files_in_old_info(members.text_of("info/files"), members.text_of("info/has_prefix"))) {
     if (listed.type == env::RecordedFile::Type::folder) continue;
     if (!members.had(listed.path)) fail(errc::malformed, "it lists {}, and does not hold it", listed.path);

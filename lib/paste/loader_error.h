@@ -54,6 +54,7 @@ struct Symptoms {
   bool openmp_clash = false;   ///< "OMP: Error #15".
   bool second_python = false;  ///< "PyThreadState_Get: no current thread", and its later wordings.
   bool bad_cpu_type = false;   ///< "Bad CPU type in executable".
+  bool broken_start = false;   ///< A command, python or R could not start, or misses a file.
   std::string mkl_library;     ///< The file name in "MKL FATAL ERROR: Cannot load NAME".
   std::string missing_module;  ///< The dotted name in the last "No module named" or "cannot import name".
 };

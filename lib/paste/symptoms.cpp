@@ -10,7 +10,15 @@
 namespace rpathfix::paste {
 namespace {
 
-enum class Symptom : std::uint8_t { openmp_clash, second_python, mkl, no_module, no_name, embedded_python };
+enum class Symptom : std::uint8_t {
+  openmp_clash,
+  second_python,
+  mkl,
+  no_module,
+  no_name,
+  broken_start,
+  embedded_python
+};
 
 const Phrases<Symptom>& symptom_phrases() {
   static const Phrases<Symptom> all{
@@ -26,6 +34,15 @@ const Phrases<Symptom>& symptom_phrases() {
       {"MKL FATAL ERROR: Cannot load", Symptom::mkl},
       {"No module named", Symptom::no_module},
       {"cannot import name", Symptom::no_name},
+      {"Fatal Python error: init", Symptom::broken_start},
+      {"Fatal Python error: Py_Initialize", Symptom::broken_start},
+      {"Fatal Python error: Failed to import", Symptom::broken_start},
+      {"Could not find platform", Symptom::broken_start},
+      {"bad interpreter", Symptom::broken_start},
+      {"command not found", Symptom::broken_start},
+      {"No such file or directory", Symptom::broken_start},
+      {"R_HOME", Symptom::broken_start},
+      {"there is no package called", Symptom::broken_start},
       {"Error in py_", Symptom::embedded_python},
       {"reticulate", Symptom::embedded_python},
       {"PyError (", Symptom::embedded_python},
@@ -86,6 +103,9 @@ void read_symptoms(std::string_view text, Paste& paste) {
         break;
       case Symptom::no_name:
         if (std::string name = submodule_in(rest); !name.empty()) symptoms.missing_module = std::move(name);
+        break;
+      case Symptom::broken_start:
+        symptoms.broken_start = true;
         break;
       case Symptom::embedded_python:
         paste.embeds_python = true;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -9,12 +10,21 @@
 namespace rpathfix {
 namespace {
 
-std::string part_text(const EnvironmentPlan& part, const render::Style& style) {
+std::string part_text(const EnvironmentPlan& part, const render::Style& style, bool verbose) {
   std::string text = fmt::format("{} {} ({}):\n\n", style.bold(text::count(part.changes().size(), "change") + " to"),
                                  style.bold(part.name()), render::Style::plain(part.prefix()));
+  // A relocation or a lost package makes the same change to hundreds of files.
+  constexpr std::size_t most_alike = 8;
+  std::map<std::string, std::size_t> alike;
   for (const Change& change : part.changes()) {
+    if (++alike[change.description()] > most_alike && !verbose) continue;
     text += fmt::format("  {}\n      {}\n", style.command(path::shortened(change.path(), part.prefix())),
                         render::Style::plain(change.description()));
+  }
+  for (const auto& [description, count] : alike) {
+    if (count > most_alike && !verbose)
+      text += fmt::format("  and {}, which -v lists\n      {}\n", text::count(count - most_alike, "more file"),
+                          render::Style::plain(description));
   }
   const auto names_rpath = [](const Change& change) {
     return text::contains(change.description(), "rpath") || text::contains(change.description(), "@loader_path");
@@ -54,7 +64,7 @@ std::string to_text(const Plan& plan, const TextOptions& options) {
     return fmt::format("{}{}. Nothing was changed.\n", text, render::tally_of(plan.remaining()));
   if (!plan.remaining().empty()) text += fmt::format("That will remain: {}.\n", render::tally_of(plan.remaining()));
   for (const EnvironmentPlan& part : plan.environments()) {
-    text += (text.empty() ? "" : "\n") + part_text(part, render::Style(options.color));
+    text += (text.empty() ? "" : "\n") + part_text(part, render::Style(options.color), options.verbose);
   }
   return text;
 }

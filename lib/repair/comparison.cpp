@@ -78,7 +78,8 @@ class Comparer {
     if (new_.lacks_symbols(*counterpart) && !old_.lacks_symbols(search)) return true;
     if (old_image != nullptr && !old_.failed(search)) {
       if (new_image == nullptr || new_.failed(*counterpart)) return true;
-      return new_image->path != old_image->path && !replaces_stand_in(search, *counterpart);
+      return new_image->path != old_image->path && !replaces_stand_in(search, *counterpart) &&
+             !files_.comes_home(old_image->path, new_image->path);
     }
     if (new_image == nullptr || new_image->slice == nullptr || old_image != nullptr) return false;
     // An absent weak library did no harm, and a broken one does.

@@ -33,6 +33,8 @@ struct Files {
   std::function<bool(const std::string&)> is_replaced;
   /// It is refused for its signature or a duplicate rpath, and that may be left to a later round.
   std::function<bool(const dyld::Attempt&)> can_wait;
+  /// A copy of an environment had the first from its original, and the second is its own.
+  std::function<bool(const std::string&, const std::string&)> comes_home;
 };
 
 /// A trace with its index, which is made once however often it is compared. The trace must outlive it.

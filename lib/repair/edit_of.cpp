@@ -5,7 +5,6 @@
 #include "repair/remedies.h"
 
 namespace rpathfix::repair {
-namespace {
 
 std::string risk_of_signing(const ActivatedEnv& env, const std::string& path) {
   const dyld::ImageFile* file = env.machine().file(path);
@@ -15,8 +14,6 @@ std::string risk_of_signing(const ActivatedEnv& env, const std::string& path) {
   }
   return has_unrecorded_damage(env, path) ? "it signs a file that no package's record vouches for" : "";
 }
-
-}  // namespace
 
 Remedy edit_of(const ActivatedEnv& env, const std::string& path, std::vector<edit::Edit> edits,
                std::string description) {

@@ -21,7 +21,8 @@ Keys keys_in(const diagnose::Diagnosis& diagnosis) {
   Keys keys;
   for (const Finding& finding : diagnosis.findings) {
     keys.merge(keys_of(finding));
-    keys.insert(key_of(finding, nullptr));  // A file that only had a warning may fail by now.
+    // A file that only had a warning may fail by now.
+    for (const std::string& path : finding.paths) keys.insert(key_of(finding, path));
   }
   return keys;
 }

@@ -28,9 +28,11 @@ journal::Change change_of(const scan::ActivatedEnv& env, const std::string& path
           .is_edit = file.kind == Step::Kind::edit};
 }
 
-std::set<std::string> packages_altered(const Plan::Part& part) {
+std::set<std::string> packages_altered(const Plan::Part& part, const Planner& planner) {
   std::set<std::string> names;
   for (const journal::Change& change : part.changes) {
+    // A client would write the same prefix.
+    if (planner.files().at(change.path).rendered.kind == Step::Kind::move_prefix) continue;
     for (const env::Owner& owner : part.diagnosis.env->owners(change.path)) {
       const bool restores = change.before.kind == journal::FileState::Kind::absent ||
                             (change.content && change.after.sha256 == owner.file.expected_sha256());
@@ -50,7 +52,7 @@ Plan::Part part_of(const diagnose::Diagnosis& diagnosis, const Planner& planner)
     if (change.before != change.after) part.changes.push_back(std::move(change));
   }
   for (const auto& [key, risk] : planner.risks()) part.risks.insert(risk);
-  part.altered_packages = packages_altered(part);
+  part.altered_packages = packages_altered(part, planner);
   const env::Environment& environment = diagnosis.env->environment();
   if (const std::optional<std::string> frozen = part.changes.empty() ? std::nullopt : environment.frozen()) {
     fail(errc::frozen, "{} is frozen, and must not be changed{}{}", environment.prefix(), frozen->empty() ? "" : ": ",

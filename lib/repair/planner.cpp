@@ -14,8 +14,14 @@ namespace {
 using diagnose::Diagnosis;
 using scan::Root;
 
-/// As key_of() takes them.
-Faults faults_or_null(const Task& task) { return task.faults.empty() ? Faults{nullptr} : task.faults; }
+/// A task for a file has one key, and no fault.
+std::map<std::string, const scan::Fault*> faults_by_key(const Diagnosis& diagnosis, const Task& task) {
+  const diagnose::Finding& finding = diagnosis.findings[task.finding];
+  if (task.faults.empty()) return {{key_of(finding, task.path), nullptr}};
+  std::map<std::string, const scan::Fault*> faults;
+  for (const scan::Fault* fault : task.faults) faults.emplace(key_of(finding, *fault), fault);
+  return faults;
+}
 
 Refusal refusal_of(const Task& task, std::size_t position, const scan::Fault* fault, const Verified& verified) {
   if (task.remedies.empty()) return {task.refusal};
@@ -30,14 +36,18 @@ Refusal refusal_of(const Task& task, std::size_t position, const scan::Fault* fa
 
 }  // namespace
 
-std::string key_of(const diagnose::Finding& finding, const scan::Fault* fault) {
-  return std::string(finding.rule->name) + (fault == nullptr ? finding.path() : failure_key(*fault));
+std::string key_of(const diagnose::Finding& finding, const scan::Fault& fault) {
+  return key_of(finding, failure_key(fault));
+}
+
+std::string key_of(const diagnose::Finding& finding, const std::string& path) {
+  return std::string(finding.rule->name) + path;
 }
 
 Keys keys_of(const diagnose::Finding& finding) {
-  if (finding.faults.empty()) return {key_of(finding, nullptr)};
   Keys keys;
-  for (const scan::Fault& fault : finding.faults) keys.insert(key_of(finding, &fault));
+  for (const std::string& path : finding.unmet_paths()) keys.insert(key_of(finding, path));
+  for (const scan::Fault& fault : finding.faults) keys.insert(key_of(finding, fault));
   return keys;
 }
 
@@ -84,9 +94,8 @@ bool Planner::round(RemedyScope remedy_scope) {
   const scan::ActivatedEnvPtr env = remaining_.env;
   std::vector<Task> tasks = tasks_for(remaining_, remedy_scope);
   std::erase_if(tasks, [&](const Task& task) {
-    return std::ranges::all_of(faults_or_null(task), [&](const scan::Fault* fault) {
-      return left_alone_.contains(key_of(remaining_.findings[task.finding], fault));
-    });
+    return std::ranges::all_of(faults_by_key(remaining_, task),
+                               [&](const auto& one) { return left_alone_.contains(one.first); });
   });
   Verified verified{.remedies = std::vector<const Remedy*>(tasks.size())};
   if (std::ranges::any_of(tasks, [](const Task& task) { return !task.remedies.empty(); })) {
@@ -111,8 +120,7 @@ void Planner::record_outcomes(const std::vector<Task>& tasks, const Verified& ve
   for (std::size_t i = 0; i < tasks.size(); ++i) {
     const Task& task = tasks[i];
     const Remedy* remedy = verified.remedies[i];
-    for (const scan::Fault* fault : faults_or_null(task)) {
-      const std::string key = key_of(remaining_.findings[task.finding], fault);
+    for (const auto& [key, fault] : faults_by_key(remaining_, task)) {
       if (remedy == nullptr) {
         refusals_[key] = refusal_of(task, i, fault, verified);
       } else if (!remedy->risk.empty()) {

@@ -13,8 +13,9 @@
 
 namespace rpathfix::repair {
 
-/// The same in every round for one failure of a finding, or with a null `fault`, for the finding's file.
-std::string key_of(const diagnose::Finding& finding, const scan::Fault* fault);
+/// The same in every round for one failure of a finding, or for one of its files.
+std::string key_of(const diagnose::Finding& finding, const scan::Fault& fault);
+std::string key_of(const diagnose::Finding& finding, const std::string& path);
 
 using Keys = std::set<std::string>;
 

@@ -12,6 +12,7 @@
 #include "scan/faults/obstacle.h"
 #include "scan/hosts/python.h"
 #include "scan/providers.h"
+#include "scan/relocation.h"
 
 namespace rpathfix::repair {
 namespace {
@@ -42,7 +43,9 @@ class Proposer {
       : env_(env), repointer_(repointer), finding_(finding), remedy_scope_(remedy_scope), task_(task) {}
 
   void run() {
-    if (task_.faults.empty()) {
+    if (task_.faults.empty() && !finding_.evidence.is_lost && !finding_.evidence.outcome) {
+      take(relocate(env_, task_.path));
+    } else if (task_.faults.empty()) {
       mend_file(task_.path);
     } else if (const Fault& fault = *task_.faults.front(); fault.is_symbol()) {
       restore_file(fault.expected_in.empty() ? fault.requester : fault.expected_in);
@@ -56,10 +59,23 @@ class Proposer {
  private:
   void add(Remedies remedies) { append(task_.remedies, std::move(remedies)); }
 
-  void restore_file(const std::string& path) {
-    Restoration restoration = restore(env_, path);
+  void take(Restoration restoration) {
     add(std::move(restoration.remedies));
     task_.refusal = std::move(restoration.refusal);
+  }
+
+  void restore_file(const std::string& path) { take(restore(env_, path)); }
+
+  /// The old prefix may stand in the load path, or in an rpath of any file that led to the search.
+  void follow_move(const Fault& fault) {
+    if (finding_.evidence.former_prefix.empty()) return;
+    std::set<std::string> holders;
+    if (!scan::stale_prefix_in(env_, fault.requester, fault.load_path).empty()) holders.insert(fault.requester);
+    for (const dyld::Attempt& attempt : fault.attempts) {
+      if (attempt.origin == dyld::Origin::rpath && !scan::stale_prefix_in(env_, attempt.owner, attempt.detail).empty())
+        holders.insert(attempt.owner);
+    }
+    for (const std::string& holder : holders) add(relocate(env_, holder).remedies);
   }
 
   /// For a file that is there and unsound.
@@ -117,6 +133,7 @@ class Proposer {
       clear_obstacle(*obstacle);
     } else {
       if (obstacle) mend_links(*obstacle);
+      follow_move(fault);
       add(bypass(env_, {&fault}));
     }
     const std::string_view name = scan::library_name(fault.load_path);

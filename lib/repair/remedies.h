@@ -20,6 +20,12 @@ struct Restoration {
 /// Puts back what a package installed at `path`, from the package cache.
 Restoration restore(const ActivatedEnv& env, const std::string& path);
 
+/// The same for one package's file, even if that is as the package installed it, for another prefix.
+Restoration restore_as_installed(const ActivatedEnv& env, const env::Owner& owner);
+
+/// Writes the environment's prefix into a file or link, wherever a former one stands.
+Restoration relocate(const ActivatedEnv& env, const std::string& path);
+
 /// Leads a search to the library of that name in the environment.
 Remedies reach(const ActivatedEnv& env, const scan::Fault& fault);
 /// The ways to lead it to one path, which need not exist yet.
@@ -30,6 +36,9 @@ Remedies ways_by_full_path(const ActivatedEnv& env, const scan::Fault& fault, co
 /// Copies the library from another environment to `destination`, with what it needs from there. Each call takes the
 /// next environment that has it. `env` and `fault` must outlive the result.
 MoreRemedies borrow(const ActivatedEnv& env, const scan::Fault& fault, const std::string& destination);
+
+/// Why it is unsafe to sign a file again, as a clause; or "".
+std::string risk_of_signing(const ActivatedEnv& env, const std::string& path);
 
 /// Edits a file and signs it again. That is safe unless it would hide damage or discard a developer's signature.
 Remedy edit_of(const ActivatedEnv& env, const std::string& path, std::vector<edit::Edit> edits,

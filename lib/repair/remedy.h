@@ -15,7 +15,8 @@ namespace rpathfix::repair {
 /// One thing to do to one path.
 struct Step {
   enum class Kind : std::uint8_t {
-    edit,  ///< Change the load commands and sign. With no edits, only sign.
+    edit,         ///< Change the load commands and sign. With no edits, only sign.
+    move_prefix,  ///< Put the same file, with the new prefix written in.
     put_file,
     put_link,
   };
@@ -52,7 +53,7 @@ using Faults = std::vector<const scan::Fault*>;
 struct Task {
   std::size_t finding = 0;  ///< A position in the diagnosis.
   Faults faults;
-  std::string path = {};  ///< With no faults, the file that will fail.
+  std::string path = {};  ///< With no faults, the file at fault.
   Remedies remedies;
   MoreRemedies more = {};    ///< Unsafe ones, for when all of `remedies` are refused.
   std::string refusal = {};  ///< Why there is no remedy, as a clause.

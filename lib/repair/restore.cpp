@@ -6,8 +6,6 @@
 #include "base/fail.h"
 #include "base/path.h"
 #include "repair/remedies.h"
-#include "scan/hosts/languages.h"
-#include "scan/roots/root.h"
 
 namespace rpathfix::repair {
 namespace {
@@ -57,18 +55,6 @@ std::string_view reason_to_keep(const ActivatedEnv& env, const std::string& real
   return std::ranges::any_of(owners, is_wheel) ? "was installed by pip, which keeps no copy to restore" : "";
 }
 
-/// Whether the package's python or R code around a path is gone too. With its binaries back, it still would not import.
-bool has_lost_its_code(const ActivatedEnv& env, const std::string& path, const env::Package& package) {
-  const std::string folder = scan::package_folder_of(path);
-  if (folder.empty()) return path.ends_with(".py");
-  return std::ranges::any_of(env.environment().packages().files(package), [&](const env::RecordedFile& file) {
-    if (!file.path.ends_with(".py") && !file.path.ends_with("/DESCRIPTION")) return false;
-    const std::string whole = path::join(env.prefix(), file.path);
-    return path::is_within(whole, folder) && (whole == path || !scan::is_test_data(file.path)) &&
-           !env.disk().resolve(whole);
-  });
-}
-
 StepOrRefusal step_to_restore(const ActivatedEnv& env, const std::string& path) {
   const fs::Resolved place = env.disk().resolve_parent(path);
   const std::string real = path::normalize(place.path);
@@ -76,8 +62,6 @@ StepOrRefusal step_to_restore(const ActivatedEnv& env, const std::string& path) 
   if (const std::string_view reason = reason_to_keep(env, real, place, owners); !reason.empty()) {
     return {.refusal = fmt::format("{} {}", path::leaf(real), reason)};
   }
-  if (const env::Package& package = *owners.front().package; !place && has_lost_its_code(env, real, package))
-    return {.refusal = fmt::format("{} has lost more than binaries, and must be installed again", package.name)};
   StepOrRefusal first;
   for (const env::Owner& owner : owners) {
     StepOrRefusal result = step_from_cache(env, owner, place ? real : owner.path);
@@ -88,6 +72,11 @@ StepOrRefusal step_to_restore(const ActivatedEnv& env, const std::string& path) 
 }
 
 }  // namespace
+
+Restoration restore_as_installed(const ActivatedEnv& env, const env::Owner& owner) {
+  auto [step, refusal] = step_from_cache(env, owner, owner.path);
+  return step ? Restoration{.remedies = {{{std::move(*step)}}}} : Restoration{.refusal = std::move(refusal)};
+}
 
 Restoration restore(const ActivatedEnv& env, const std::string& path) {
   Remedy remedy;

@@ -76,13 +76,19 @@ void keep_permitted(const diagnose::Diagnosis& diagnosis, RemedyScope remedy_sco
   };
 }
 
+bool mends_unmet_paths(const diagnose::Finding& finding) {
+  const diagnose::Evidence& evidence = finding.evidence;
+  return evidence.outcome || evidence.is_lost || !evidence.former_prefix.empty() ||
+         (!evidence.placeholder.empty() && !finding.unmet_paths().empty());
+}
+
 }  // namespace
 
 std::string_view why_beyond_repair(const diagnose::Diagnosis& diagnosis, const diagnose::Finding& finding) {
   if (!finding.rule->beyond_repair.empty()) return finding.rule->beyond_repair;
   if (finding.evidence.outcome == dyld::Outcome::quarantined) return "only you can say that you trust it";
-  if (finding.faults.empty() && !finding.evidence.former_prefix.empty()) return "rpathfix repairs only binaries";
-  if (finding.faults.empty() && !finding.evidence.outcome) return "no failure is known to come from it";
+  if (!finding.evidence.unpacker.empty()) return "conda-unpack knows where each placeholder stands";
+  if (finding.faults.empty() && !mends_unmet_paths(finding)) return "no failure is known to come from it";
   if (diagnosis.env->loose()) return "the file is in no environment";
   // A prefix that is still being made may look like any python.
   const bool may_write = diagnosis.env->may_be_repaired() || diagnosis.scope.files_alone;
@@ -98,8 +104,8 @@ std::vector<Task> tasks_for(const diagnose::Diagnosis& diagnosis, RemedyScope re
     std::map<std::string, Faults> groups;
     for (const scan::Fault& fault : finding.faults) groups[task_key(env, fault)].push_back(&fault);
     for (auto& [key, faults] : groups) tasks.push_back({.finding = i, .faults = std::move(faults)});
-    if (!finding.faults.empty()) continue;
-    for (const std::string& path : finding.paths) tasks.push_back({.finding = i, .path = path});
+    if (!mends_unmet_paths(finding)) continue;
+    for (const std::string& path : finding.unmet_paths()) tasks.push_back({.finding = i, .path = path});
   }
 
   const Repointer repointer(env, remedy_scope);

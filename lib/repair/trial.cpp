@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "base/path.h"
 #include "fs/overlay_view.h"
 
 namespace rpathfix::repair {
@@ -34,18 +35,25 @@ bool Runner::host_is_dead(const GuardedRoot& guarded) const {
 Run Runner::run(const GuardedRoot& guarded) const { return {simulators_[guarded.environment].run(*guarded.root)}; }
 
 Trial::Trial(const scan::ActivatedEnv& original, const Draft& draft, const std::vector<dyld::Settings>& settings)
-    : draft_(draft), env_(with_draft(original, draft)), runner_(env_->machine(), settings) {}
+    : original_(original), draft_(draft), env_(with_draft(original, draft)), runner_(env_->machine(), settings) {}
 
 Comparison Trial::against(const Run& before, const Run& after) const {
   const auto is_replaced = [&](const std::string& path) {
-    return written(path) != nullptr && written(path)->kind != Step::Kind::edit;
+    return written(path) != nullptr && written(path)->kind > Step::Kind::move_prefix;
   };
   // A quick check would never come back to a signature, so there it must at least be as its package left it.
   const auto can_wait = [&](const dyld::Attempt& refusal) {
     if (refusal.outcome != dyld::Outcome::bad_signature) return dyld::is_cured_by_edit(refusal.outcome);
     return env_->settings().check_signatures || env_->owner_with_matching_hash(refusal.file) != nullptr;
   };
-  return compare(before.indexed, after.indexed, {is_replaced, can_wait});
+  const auto comes_home = [&](const std::string& old_path, const std::string& new_path) {
+    const auto held_it = [&](const std::string& former) {
+      return path::is_within(old_path, original_.disk().resolve(former).path);
+    };
+    return !original_.holds(old_path) && original_.holds(new_path) &&
+           std::ranges::any_of(original_.environment().former_prefixes().folders, held_it);
+  };
+  return compare(before.indexed, after.indexed, {is_replaced, can_wait, comes_home});
 }
 
 const Rendered* Trial::written(const std::string& path) const {

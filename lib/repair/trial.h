@@ -41,7 +41,7 @@ class Runner {
   std::deque<scan::Simulator> simulators_;
 };
 
-/// A draft, laid over the environment. The draft must outlive it. Threads may share it.
+/// A draft, laid over the environment. Both must outlive it. Threads may share it.
 class Trial {
  public:
   Trial(const scan::ActivatedEnv& original, const Draft& draft, const std::vector<dyld::Settings>& settings);
@@ -56,6 +56,7 @@ class Trial {
   std::vector<std::size_t> involved_in(const dyld::Trace& trace) const;
 
  private:
+  const scan::ActivatedEnv& original_;
   const Draft& draft_;
   scan::ActivatedEnvPtr env_;
   Runner runner_;

@@ -56,17 +56,6 @@ void put_chief_first(const scan::ActivatedEnv& env, std::vector<Finding>& findin
   std::rotate(findings.begin(), chief, chief + 1);
 }
 
-/// The owners of these files will be asked for one by one, and a large package's record takes long to parse.
-void read_records(const diagnose::Diagnosis& diagnosis) {
-  std::vector<std::string> paths;
-  for (const Finding& finding : diagnosis.findings) {
-    append(paths, finding.paths);
-    append(paths, finding.affected);
-  }
-  sort_unique(paths);
-  diagnosis.env->environment().packages().read_records_of(paths);
-}
-
 }  // namespace
 
 ReportedFinding folded(const scan::ActivatedEnv& env, std::vector<Finding>& findings) {
@@ -109,7 +98,9 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
   if (diagnosis.findings.empty()) return {};
   std::vector<repair::Fixability> fixabilities;
   const auto forecast = [&] { fixabilities = repair::fixability_of(diagnosis, dependants); };
-  parallel_pair(diagnosis.env->machine().setup().jobs, forecast, [&] { read_records(diagnosis); });
+  // The first question about an owner builds the index of all paths.
+  const auto index_paths = [&] { diagnosis.env->owners(diagnosis.findings.front().path()); };
+  parallel_pair(diagnosis.env->machine().setup().jobs, forecast, index_paths);
   std::vector<Group> groups;
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < fixabilities.size(); ++i) {

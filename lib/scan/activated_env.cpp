@@ -56,6 +56,26 @@ const Inventory& ActivatedEnv::inventory() const {
       [&] { return std::make_unique<Inventory>(machine(), prefix(), loose_ ? 1 : limits::folder_depth); });
 }
 
+const python::SearchPath& ActivatedEnv::python_path() const {
+  return python_path_.get([&] { return python::SearchPath(environment_, settings_.variables, settings_.cwd); });
+}
+
+const std::vector<LostFile>& ActivatedEnv::lost_files() const {
+  return lost_files_.get([&] { return lost_files_of(*this); });
+}
+
+const std::vector<AbsentPackage>& ActivatedEnv::absent_packages() const {
+  return absent_packages_.get([&] { return absent_packages_of(*this); });
+}
+
+const Packing& ActivatedEnv::packing() const {
+  return packing_.get([&] { return packing_of(*this); });
+}
+
+const std::vector<PrefixHolder>& ActivatedEnv::prefix_holders() const {
+  return prefix_holders_.get([&] { return prefix_holders_of(*this); });
+}
+
 const package::Cache& ActivatedEnv::cache() const {
   return *cache_.get([&] { return std::make_unique<package::Cache>(environment_, machine_->variables()); });
 }
@@ -87,7 +107,8 @@ std::vector<env::Owner> ActivatedEnv::owners(const std::string& path) const {
 
 const env::Package* ActivatedEnv::owner(const std::string& path) const {
   const std::vector<env::Owner> all = owners(path);
-  if (all.size() < 2) return all.empty() ? nullptr : all.front().package;
+  if (all.empty()) return loose_ || !path.ends_with(".so") ? nullptr : python_path().editable_owner(path);
+  if (all.size() == 1) return all.front().package;
   const fs::Resolved place = disk().resolve_parent(path);
   if (const env::Package* installer = place.is_file() ? owner_with_matching_hash(place.path) : nullptr)
     return installer;
@@ -106,7 +127,7 @@ const env::Package* ActivatedEnv::owner_with_matching_hash(const std::string& re
 const std::vector<std::string>& ActivatedEnv::libraries_of(const env::Package& package) const {
   return libraries_.get(&package, [&] {
     std::vector<std::string> libraries;
-    for (const env::RecordedFile& file : environment_.packages().files(package)) {
+    for (const env::ListedFile file : environment_.packages().files(package)) {
       const bool is_plain_so = text::contains(path::leaf(file.path), ".so") && path::parent(file.path) == "lib";
       if (!file.path.ends_with(".dylib") && !is_plain_so) continue;
       const fs::Resolved place = disk().resolve_parent(path::join(prefix(), file.path));

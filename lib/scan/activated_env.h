@@ -8,7 +8,11 @@
 #include "env/records/packages.h"
 #include "env/settings/activation.h"
 #include "package/cache.h"
+#include "scan/hosts/python_path.h"
 #include "scan/machine.h"
+#include "scan/prefix_holders.h"
+#include "scan/records/absent_packages.h"
+#include "scan/records/losses.h"
 #include "scan/roots/inventory.h"
 
 namespace rpathfix::scan {
@@ -53,6 +57,12 @@ class ActivatedEnv {
   const std::string& host() const { return host_; }
 
   const Inventory& inventory() const;
+  const python::SearchPath& python_path() const;
+  /// lost_files_of(), absent_packages_of(), packing_of() and prefix_holders_of().
+  const std::vector<LostFile>& lost_files() const;
+  const std::vector<AbsentPackage>& absent_packages() const;
+  const Packing& packing() const;
+  const std::vector<PrefixHolder>& prefix_holders() const;
   const package::Cache& cache() const;
   /// The real prefixes of the other environments on this machine.
   const std::vector<std::string>& neighbours() const;
@@ -63,7 +73,7 @@ class ActivatedEnv {
   const env::Environment& home_of(const std::string& path) const;
   /// The packages that list a path, in whichever environment holds it.
   std::vector<env::Owner> owners(const std::string& path) const;
-  /// Among several, the one whose file it now is.
+  /// Among several, the one whose file it now is. The source of an editable install is its wheel's.
   const env::Package* owner(const std::string& path) const;
   /// The owner whose recorded hash the file has, if any.
   const env::Package* owner_with_matching_hash(const std::string& real_path) const;
@@ -79,6 +89,11 @@ class ActivatedEnv {
   dyld::Settings settings_;
   std::string host_;
   Lazy<std::unique_ptr<const Inventory>> inventory_;
+  Lazy<python::SearchPath> python_path_;
+  Lazy<std::vector<LostFile>> lost_files_;
+  Lazy<std::vector<AbsentPackage>> absent_packages_;
+  Lazy<Packing> packing_;
+  Lazy<std::vector<PrefixHolder>> prefix_holders_;
   Lazy<std::unique_ptr<const package::Cache>> cache_;
   Lazy<std::vector<std::string>> neighbours_;
   Memo<std::string, bool> held_;

@@ -62,7 +62,7 @@ class NameMatcher {
   void add_package(const env::Environment& home, const std::string& name) {
     const env::Package* package = home.packages().find(name);
     if (package == nullptr) return;
-    for (const env::RecordedFile& file : home.packages().files(*package)) {
+    for (const env::ListedFile file : home.packages().files(*package)) {
       const std::string whole = path::join(home.prefix(), file.path);
       const bool is_library = file.path.ends_with(".dylib") || graph_.of_file.contains(whole);
       if (!is_library) continue;

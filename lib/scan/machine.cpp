@@ -6,6 +6,7 @@
 #include "dyld/checks/slice_choice.h"
 #include "env/places/discovery.h"
 #include "env/places/other_installers.h"
+#include "env/records/installed_record.h"
 #include "scan/hosts/python.h"
 
 namespace rpathfix::scan {
@@ -14,6 +15,7 @@ Machine::Machine(std::shared_ptr<const fs::FileView> view, Setup setup)
     : setup_(std::move(setup)),
       disk_(std::move(view)),
       store_(std::make_shared<dyld::ImageStore>()),
+      records_(std::make_shared<env::RecordStore>()),
       variables_(setup_.given),
       found_environments_(std::make_shared<Memo<std::string, std::vector<std::string>>>()) {
   setup_.dyld.interpreter = &python::interpreter;
@@ -24,6 +26,7 @@ std::shared_ptr<const Machine> Machine::with_view(std::shared_ptr<const fs::File
   auto changed = std::make_shared<Machine>(std::move(view), setup_);
   changed->setup_.dyld.check_symbols |= with_symbols;
   changed->store_ = store_->is_for_overlays() ? store_ : std::make_shared<dyld::ImageStore>(store_);
+  changed->records_ = records_;
   changed->found_environments_ = found_environments_;
   return changed;
 }
@@ -31,6 +34,7 @@ std::shared_ptr<const Machine> Machine::with_view(std::shared_ptr<const fs::File
 std::shared_ptr<const Machine> Machine::with_setup(Setup setup) const {
   auto changed = std::make_shared<Machine>(disk_.view(), std::move(setup));
   changed->store_ = store_;
+  changed->records_ = records_;
   return changed;
 }
 
@@ -45,8 +49,8 @@ const macho::Slice* Machine::slice(const std::string& path, std::string_view arc
 }
 
 const env::Environment& Machine::environment(const std::string& real_prefix) const {
-  return *environments_.get(real_prefix,
-                            [&] { return std::make_unique<env::Environment>(disk_, real_prefix, setup_.jobs); });
+  return *environments_.get(
+      real_prefix, [&] { return std::make_unique<env::Environment>(disk_, real_prefix, setup_.jobs, records_); });
 }
 
 const env::Environment* Machine::environment_holding(const std::string& path) const {

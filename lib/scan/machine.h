@@ -75,6 +75,7 @@ class Machine {
   Setup setup_;
   fs::Disk disk_;
   std::shared_ptr<const dyld::ImageStore> store_;
+  std::shared_ptr<const env::RecordStore> records_;
   Variables variables_;
   Memo<std::string, std::unique_ptr<const env::Environment>> environments_;
   Memo<std::string, const env::Environment*> holders_;

@@ -10,7 +10,7 @@ std::string stale_prefix_in(const ActivatedEnv& env, const std::string& image, s
   if (std::string placeholder = placeholder_in(path); !placeholder.empty()) return placeholder;
   const env::Environment& home = env.home_of(image);
   const std::string normal = path::normalize(path);
-  for (const std::string& former : home.former_prefixes()) {
+  for (const std::string& former : home.former_prefixes().folders) {
     // An environment may have moved into a folder of its old self.
     const bool is_present = path::is_within(home.prefix(), former) && path::is_within(normal, home.prefix());
     if (path::is_within(normal, former) && !is_present) return former;

@@ -24,6 +24,7 @@
 #include "scan/packaged/packaged_roots.h"
 #include "scan/quirks.h"
 #include "scan/roots/named_files.h"
+#include "scan/roots/outside_roots.h"
 #include "scan/roots/preloading.h"
 #include "scan/roots/recorded_roots.h"
 #include "scan/simulator.h"
@@ -67,7 +68,8 @@ class Surveyor {
     }
     if (scope.whole()) folders.push_back(env_.prefix());
     for (const std::string& folder : folders) add_folder(folder);
-    if (!scope.names.empty()) add_named(NamedFiles(env_, scope.names));
+    if (scope.whole() && !env_.loose()) add_outside(env_.python_path().outside());
+    if (!scope.names.empty()) add_named(*(survey_.named = std::make_shared<NamedFiles>(env_, scope.names)));
   }
 
   void add_folder(const std::string& folder) {
@@ -86,7 +88,7 @@ class Surveyor {
   std::vector<Root> roots_of_environment() const {
     std::vector<Root> roots;
     const auto read_ahead = [&] {
-      if (!survey_.scope.files_alone) env_.environment().packages().listed_binaries();
+      if (!survey_.scope.files_alone) env_.environment().packages().all();
     };
     parallel_pair(env_.machine().setup().jobs, [&] { roots = roots_in(env_, env_.inventory()); }, read_ahead);
     // A client is still at work while a post-link script runs.
@@ -103,16 +105,23 @@ class Surveyor {
   }
 
   void add_named(const NamedFiles& named) {
-    survey_.packages = named.packages();
     for (Root& root : roots_of_environment()) {
-      if (!named.covers(root)) continue;
-      // Such a library is what its package is for, whether or not anything in the scope links it.
-      if (root.is_lost && path::parent(root.path) == path::join(env_.prefix(), "lib")) root.optional = false;
-      add(std::move(root));
+      if (named.covers(root)) add(std::move(root));
     }
-    for (Root& root : lost_sources(env_, named)) add(std::move(root));
+    add_outside(named.outside());
     // A package with no compiled code still needs its python.
     if (first_.empty() && libraries_.empty()) add_python();
+  }
+
+  /// A source folder often keeps modules for other pythons, which this one passes over.
+  void add_outside(const std::vector<python::Import>& imports) {
+    append(survey_.outside, imports);
+    for (const python::Import& import : imports) {
+      for (Root& root : modules_of(env_, import)) {
+        if (!python::is_for_another_python(env_, root.path) && (!survey_.named || survey_.named->covers(root)))
+          add(std::move(root));
+      }
+    }
   }
 
   void add(Root root) {

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "scan/activated_env.h"
 #include "scan/faults/fault.h"
+#include "scan/roots/named_files.h"
 #include "scan/roots/root.h"
 
 namespace rpathfix::scan {
@@ -46,7 +48,8 @@ struct FoundLibrary {
 /// What came of simulating every root in a scope.
 struct Survey {
   Scope scope;
-  std::vector<const env::Package*> packages;  ///< Those that its names cover.
+  std::shared_ptr<const NamedFiles> named;  ///< What its names stand for, or null.
+  std::vector<python::Import> outside;      ///< The imports in the scope that python finds outside the environment.
   std::vector<Root> roots;
   std::vector<Fault> faults;              ///< Each once, and only those that are worth a word.
   std::map<std::string, Reached> images;  ///< By real path.

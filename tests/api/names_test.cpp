@@ -53,15 +53,16 @@ TEST_F(ByName, PythonCodeThatIsGoneIsNoticed) {
   EXPECT_EQ(only(check({"dateutil.tz"}), "error[missing-file]").path(), zones);
   EXPECT_THAT(check({"dateutil.parser"}).findings(), testing::IsEmpty());
 
+  source("dateutil/tz.py");
   std::filesystem::rename(mac.at(start), mac.at(start + "c"));
   EXPECT_THAT(check({"dateutil"}).findings(), testing::IsEmpty());
   std::filesystem::remove(mac.at(start + "c"));
-  EXPECT_EQ(only(check({"dateutil"}), "warning[missing-file]").path(), start);
+  EXPECT_EQ(only(check({"dateutil"}), "error[missing-file]").path(), start);
 
   std::filesystem::remove_all(mac.at(env.site + "/dateutil"));
   for (const char* name : {"dateutil", "python-dateutil"})
     EXPECT_EQ(only(check({name}), "error[missing-file]").path(), start) << name;
-  EXPECT_EQ(only(check({"frames"}), "warning[missing-file]").path(), start);
+  EXPECT_EQ(only(check({"frames"}), "error[missing-file]").path(), start);
 }
 
 TEST_F(ByName, APackageOfLinksCoversWhatTheyLeadTo) {

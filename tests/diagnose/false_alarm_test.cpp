@@ -110,8 +110,9 @@ TEST_F(BadFiles, NeverHideTheRest) {
   mac.symlink(env.lib + "/again", "..");
   ASSERT_EQ(mkfifo(mac.at(env.lib + "/pipe.dylib").c_str(), 0644), 0);
   const Report report = check();
-  EXPECT_THAT(labels_of(report.findings()), ElementsAre("error[damaged-file]", "error[dangling-link]"));
-  EXPECT_THAT(report.notes(), ElementsAre(HasSubstr(record)));
+  EXPECT_THAT(labels_of(report.findings()),
+              ElementsAre("error[damaged-record]", "error[damaged-file]", "error[dangling-link]"));
+  EXPECT_EQ(report.findings().at(0).path(), record);
   EXPECT_THAT(to_text(report), AllOf(Not(HasSubstr("\x1B")), Not(HasSubstr("\xFF"))));
 }
 

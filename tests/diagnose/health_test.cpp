@@ -104,11 +104,11 @@ TEST_F(Health, PackagesInAnotherPythonsFolderAreOneErrorUntilTheyAreInstalledAga
   EXPECT_THAT(labels(), IsEmpty());
 }
 
-TEST_F(Health, ScriptsThatNameAFormerPrefixAreAWarning) {
+TEST_F(Health, ScriptsThatNameAFormerPrefixAreAnError) {
   mac.write(base_prefix + "/bin/notes", "#!" + base_prefix + "/bin/python\n");
   EXPECT_THAT(labels(), IsEmpty());
   const std::string script = mac.write(base_prefix + "/bin/notes", "#!/miniforge3/bin/python\n");
-  EXPECT_THAT(only("warning[stale-prefix]").affected(), ElementsAre(script));
+  EXPECT_THAT(only("error[stale-prefix]").affected(), ElementsAre(script));
 }
 
 TEST_F(Health, AWheelsOnlyLibraryMustFitPython) {

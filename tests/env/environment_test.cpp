@@ -103,14 +103,14 @@ TEST_F(EnvironmentTest, FormerPrefixesComeBestEvidenceFirst) {
   write_history(base, {"conda create -p /by/history"});
   mac.write(base + "/bin/pip", "#!/by/shebang/bin/python3.9\n");
   write_pkg_configs("old", 2, "/by/pkgconfig");
-  write_pkg_configs("new", 3, base);
   mac.write(base + "/conda-meta/pixi_env_prefix", "/by/pixi/conda-meta");
-  EXPECT_THAT(environment().former_prefixes(), ElementsAre("/by/pixi", "/by/pkgconfig", "/by/shebang", "/by/history"));
+  EXPECT_THAT(environment().former_prefixes().folders,
+              ElementsAre("/by/pixi", "/by/pkgconfig", "/by/shebang", "/by/history"));
 }
 
 TEST_F(EnvironmentTest, AFormerPrefixWithASpaceShowsInAShellRelay) {
   mac.write(base + "/bin/pip", "#!/bin/sh\n'''exec' \"/old env/bin/python\" \"$0\" \"$@\"\n");
-  EXPECT_THAT(environment().former_prefixes(), ElementsAre("/old env"));
+  EXPECT_THAT(environment().former_prefixes().folders, ElementsAre("/old env"));
 }
 
 TEST_F(EnvironmentTest, AStrayFileOrAnAliasIsNoFormerPrefix) {
@@ -118,7 +118,7 @@ TEST_F(EnvironmentTest, AStrayFileOrAnAliasIsNoFormerPrefix) {
   write_pkg_configs("alias", 6, "/alias");
   write_pkg_configs("stray", 1, "/Users/builder/work");
   write_pkg_configs("sloppy", 6, "/usr/local");
-  EXPECT_THAT(environment().former_prefixes(), IsEmpty());
+  EXPECT_THAT(environment().former_prefixes().folders, IsEmpty());
 }
 
 }  // namespace

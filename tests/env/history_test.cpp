@@ -40,8 +40,8 @@ TEST(HistoryTest, NamesTheCommandThatChangedAPackage) {
 )");
   const Event event = history.events_of("libffi").at(0);
   EXPECT_THAT(*event.revision, testing::FieldsAre("2021-10-31", "conda install cffi", testing::SizeIs(2)));
-  EXPECT_THAT(*event.change,
-              testing::FieldsAre("libffi", "3.3", "h0_0", "pkgs/main", "3.4.2", "h1_5", "conda-forge", "defaults"));
+  EXPECT_THAT(*event.change, testing::FieldsAre("libffi", "3.3", "h0_0", "pkgs/main", "3.4.2", "h1_5", "conda-forge",
+                                                "defaults", "conda-forge"));
   EXPECT_TRUE(history.events_of("cffi").at(0).change->added());
   EXPECT_THAT(history.requested(), ElementsAre("cffi"));
 }

@@ -28,7 +28,7 @@ class PackagesTest : public CondaTest {
   std::vector<std::string> paths_of(const std::string& name) {
     std::vector<std::string> paths;
     const Packages& installed = packages();
-    for (const RecordedFile& file : installed.files(*installed.find(name))) paths.push_back(file.path);
+    for (const ListedFile file : installed.files(*installed.find(name))) paths.emplace_back(file.path);
     return paths;
   }
 };

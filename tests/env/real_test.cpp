@@ -31,7 +31,7 @@ TEST_P(RealEnvironmentTest, IsDescribed) {
   EXPECT_EQ(real->packages().find("python")->subdir, GetParam() == "python-intel" ? "osx-64" : "osx-arm64");
   EXPECT_EQ(real->python(), test::real_prefix + "/bin/python" + real->python_version());
   EXPECT_EQ(real->site_packages().size(), 1U);
-  EXPECT_THAT(real->former_prefixes(), testing::IsEmpty());
+  EXPECT_THAT(real->former_prefixes().folders, testing::IsEmpty());
   EXPECT_TRUE(real->packages().unreadable().empty());
 
   const std::vector<PackageChange>& added = real->history().revisions().at(0).changes;

@@ -238,13 +238,10 @@ TEST(RealNumpy, MovedAndBrokenIsMadeSoundAndRestored) {
               testing::IsSupersetOf({"error[bad-signature]", "error[dangling-link]", "error[stale-prefix]"}));
   const Plan planned = inspector.plan(report);
   rpathfix::apply(planned);
-  // Its scripts still name the former python, and only binaries are repaired.
-  const Report repaired = Inspector(options).check();
-  EXPECT_THAT(labels_of(repaired.findings()), testing::ElementsAre("warning[stale-prefix]"));
-  EXPECT_THAT(repaired.findings().at(0).message(), testing::HasSubstr("f2py"));
-  for (const Change& change : planned.changes()) {
-    EXPECT_TRUE(signature_is_valid(mac.read(change.path()))) << change.path();
-  }
+  EXPECT_THAT(labels_of(Inspector(options).check().findings()), IsEmpty());
+  EXPECT_THAT(mac.read(prefix + "/bin/f2py"), testing::StartsWith("#!/moved/bin/python"));
+  for (const char* binary : {"/lib/libncursesw.6.dylib", "/bin/python", "/bin/tic", "/bin/stale"})
+    EXPECT_TRUE(signature_is_valid(mac.read(prefix + binary))) << binary;
 
   undo(options);
   EXPECT_EQ(mac.read(prefix + "/lib/libncursesw.6.dylib"), ncurses);

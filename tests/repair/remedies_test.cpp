@@ -30,7 +30,7 @@ TEST_F(Restore, RefusesACachedCopyThatIsDamagedToo) {
   expect_no_repair();
 }
 
-TEST_F(Restore, DoesNotCallAPackageRepairedWhileItsPythonCodeIsGone) {
+TEST_F(Restore, BringsBackPythonCodeWithTheModule) {
   const std::string module = env.module("ink/core/_fast");
   const std::string code = mac.write(env.site + "/ink/core/__init__.py", "pass\n");
   const std::string test = mac.write(env.site + "/ink/tests/test_core.py", "pass\n");
@@ -40,9 +40,11 @@ TEST_F(Restore, DoesNotCallAPackageRepairedWhileItsPythonCodeIsGone) {
   EXPECT_EQ(repair().size(), 1U);
   mac.remove(module);
   mac.remove(code);
-  expect_no_repair();
+  EXPECT_THAT(paths_in(Inspector(options).plan(check({module}))), ElementsAre(code, module));
+
+  mac.remove(base_prefix + "/pkgs/ink-1.0-h0_0" + code.substr(base_prefix.size()));
   const Finding finding = only("error[missing-file]");
-  EXPECT_THAT(finding.no_fix_reason(), HasSubstr("must be installed again"));
+  EXPECT_EQ(finding.fix(), "none");
   EXPECT_THAT(commands_of(finding).at(0), HasSubstr("--force-reinstall"));
 }
 
@@ -266,7 +268,7 @@ TEST_F(Reach, MendsAMovedEnvironmentInPythonAlone) {
   moved.dylib("libfoo.1.dylib", has_foo);
   moved.dylib("private/libfoo.1.dylib", has_foo);
   for (const char* name : {"a", "b"}) moved.module(name, needs_foo);
-  EXPECT_THAT(repair(), ElementsAre(moved.python));
+  EXPECT_THAT(repair(), ElementsAre(moved.python, moved.lib + "/pkgconfig/foo.pc"));
 }
 
 using Borrow = Repairs;

@@ -22,12 +22,10 @@ void recreate(const Finding& chief, Proof& proof) {
     offer_last(proof, "make a new environment for one architecture", {Recreate{packages.mismatch.wanted_subdir}});
   }
   if (chief.evidence.former_prefix.empty()) return;
-  if (proof.env().disk().resolve(path::join(proof.env().prefix(), "bin/conda"))) {
-    offer_last(proof, "install conda anew, since its own scripts are among them");
-  } else {
-    offer_last(proof, "make the environment anew, which mends those too", {Recreate{}});
-  }
-  offer_last(proof, "move it back to " + chief.evidence.former_prefix);
+  const fs::Disk& disk = proof.env().disk();
+  if (!disk.resolve(path::join(proof.env().prefix(), "bin/conda")))
+    offer_last(proof, "make the environment anew", {Recreate{}});
+  if (!disk.resolve(chief.evidence.former_prefix)) offer_last(proof, "move it back to " + chief.evidence.former_prefix);
 }
 
 /// Whether an update would do nothing: a pin holds the package, or the transaction that broke this brought it up to

@@ -1,4 +1,5 @@
-// The builds that are installed, once more: for files that are not as their package holds them.
+// The builds that are installed, once more: for files that are not as their package holds them, or that have lost their
+// record.
 #include <fmt/format.h>
 
 #include "cure/sources/common.h"
@@ -25,7 +26,7 @@ void reinstall(const Finding& chief, Proof& proof) {
   const installers::Packages owners = owners_of(chief, proof, chief.paths);
   if (owners.empty()) return;
   // No record says where a link should point.
-  const bool is_link = !proof.env().disk().link_target(chief.path()).empty();
+  const bool is_link = !chief.evidence.is_lost && !proof.env().disk().link_target(chief.path()).empty();
   const bool has_other_cause = proof.findings().size() > 1 ||
                                (is_link && (packages.cause.revision != nullptr || !packages.cause.violations.empty()));
   proof.offer({owners.size() == 1 ? "reinstall " + owners.front().name : "reinstall their packages",
@@ -33,6 +34,26 @@ void reinstall(const Finding& chief, Proof& proof) {
                has_other_cause ? Basis::simulated
                : is_link       ? Basis::likely
                                : Basis::recorded});
+}
+
+void install_unrecorded(const Finding& chief, Proof& proof) {
+  const diagnose::Absence& absence = chief.packages.absence;
+  if (!absence.unrecorded) return;
+  const Package& package = *absence.unrecorded;
+  const Specs specs = {package.build.empty() ? Spec{package.name + "=" + package.version, package.channel_argument}
+                                             : Spec::exactly(package)};
+  Cure cure{"install " + in_words(specs), {Install{specs}}, Basis::recorded};
+  if (!absence.damaged_record.empty()) {
+    cure.purpose = "set the record aside, and " + cure.purpose + " again";
+    cure.actions.emplace(cure.actions.begin(), installers::SetRecordAside{absence.damaged_record});
+  }
+  proof.offer(std::move(cure));
+}
+
+void offer_again(std::string purpose, const std::vector<const Package*>& packages, Proof& proof) {
+  Refetch again;
+  for (const Package* package : packages) again.packages.push_back(*package);
+  if (!packages.empty()) proof.offer({std::move(purpose), {again}, Basis::recorded});
 }
 
 }  // namespace
@@ -51,9 +72,9 @@ void same_builds(const Finding& chief, Proof& proof) {
       proof.offer({fmt::format("keep only one of {} and {}, and reinstall that", owner->name, overwritten->name)});
     reinstall(chief, proof);
   }
-  Refetch stranded;
-  for (const Package* package : chief.packages.at_fault.stranded) stranded.packages.push_back(*package);
-  if (!stranded.packages.empty()) proof.offer({"install them again, for this python", {stranded}, Basis::recorded});
+  install_unrecorded(chief, proof);
+  offer_again("install them again, for this python", chief.packages.at_fault.stranded, proof);
+  offer_again("reinstall the packages that have no room for the new path", chief.packages.at_fault.unmovable, proof);
 }
 
 }  // namespace rpathfix::cure::sources

@@ -31,6 +31,18 @@ void unset_variables(const Finding& chief, Proof& proof) {
 
 void settings(const Finding& chief, Proof& proof) {
   unset_variables(chief, proof);
+  if (const auto& shadow = chief.mac.shadow) {
+    const std::string purpose = fmt::format("use the environment's own {}, in this shell", shadow->name);
+    const bool is_by_variable = shadow->origin == scan::python::Import::Origin::variable;
+    proof.offer({purpose,
+                 {is_by_variable ? installers::Action(installers::UnsetVariable{"PYTHONPATH"})
+                                 : installers::SetVariable{"PYTHONNOUSERSITE", "1"}},
+                 Basis::recorded,
+                 Cure::Kind::going_back});
+    if (!is_by_variable) proof.offer({fmt::format("remove {}, unless another python needs it", shadow->path)});
+  }
+  if (!chief.evidence.unpacker.empty())
+    proof.offer({"run conda-unpack", {installers::Unpack{chief.evidence.unpacker}}, Basis::recorded});
   if (const auto& closed = chief.mac.closed) {
     proof.offer({"make it readable", {installers::MakeReadable{closed->path, closed->is_own}}});
   }

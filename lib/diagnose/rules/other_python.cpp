@@ -5,6 +5,7 @@
 #include "diagnose/rule.h"
 #include "diagnose/transaction_evidence.h"
 #include "scan/hosts/python.h"
+#include "scan/roots/outside_roots.h"
 
 namespace rpathfix::diagnose::rules::other_python {
 namespace {
@@ -13,7 +14,7 @@ bool accounts_for(const Evidence& evidence) { return !evidence.module_python.emp
 
 /// One of the package's modules in that folder, or "" if there is none, or if python can import another copy.
 std::string stranded_module(const ActivatedEnv& env, const env::Package& package, const std::string& site) {
-  for (const env::RecordedFile& file : env.environment().packages().files(package)) {
+  for (const env::ListedFile file : env.environment().packages().files(package)) {
     std::string module = path::join(env.prefix(), file.path);
     const std::optional<std::string_view> below = path::below(module, site);
     if (!below || !(module.ends_with(".py") || module.ends_with(".so")) || !env.disk().resolve(module)) continue;
@@ -28,6 +29,14 @@ std::vector<Cause> notice(const RuleContext& context) {
   const ActivatedEnv& env = context.env();
   const env::Environment& environment = env.environment();
   std::vector<Cause> causes;
+  for (const scan::python::Import& import : context.survey().outside) {
+    const std::vector<Root> modules = scan::modules_of(env, import);
+    const auto is_foreign = [&](const Root& root) { return scan::python::is_for_another_python(env, root.path); };
+    if (modules.empty() || !std::ranges::all_of(modules, is_foreign)) continue;
+    const std::string& module = modules.front().path;
+    causes.push_back(
+        {module, {}, {.module_python = scan::python::other_python_of(environment, module)}, Severity::error, {module}});
+  }
   // A venv that has lost its python is another rule's.
   if (context.is_of_files() || environment.kind() != env::Kind::conda || environment.python().empty()) return causes;
   for (const std::string& site : environment.site_packages()) {
@@ -47,7 +56,7 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   PackageEvidence& packages = finding.packages;
   if (packages.conda_home != nullptr)
     packages.mismatch.provider = env::installed_package(*packages.conda_home, "python");
-  add_transaction(env, finding);
+  if (env.holds(finding.path())) add_transaction(env, finding);
   packages.at_fault.faulty_builds.goal = "move to builds for this python";
   for (const std::string& module : finding.paths) {
     const env::Package* owner = env.owner(module);

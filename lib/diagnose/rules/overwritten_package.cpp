@@ -32,7 +32,7 @@ std::vector<Cause> notice(const RuleContext& context) {
   std::vector<Cause> causes;
   if (context.is_of_files() || env.environment().kind() != env::Kind::conda) return causes;
   for (const env::Package* wheel : env.environment().packages().wheels()) {
-    for (const env::RecordedFile& recorded : env.environment().packages().files(*wheel)) {
+    for (const env::ListedFile recorded : env.environment().packages().files(*wheel)) {
       if (!recorded.path.ends_with(".so") && !recorded.path.ends_with("/__init__.py")) continue;
       const std::string file = path::join(env.prefix(), recorded.path);
       const env::Package* package =

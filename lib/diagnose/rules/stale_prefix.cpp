@@ -1,80 +1,133 @@
 #include <algorithm>
 
+#include "base/fail.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "diagnose/headline.h"
 #include "diagnose/rule.h"
-#include "env/formats/reading.h"
-#include "env/places/former_prefixes.h"
 #include "scan/relocation.h"
 
 namespace rpathfix::diagnose::rules::stale_prefix {
 namespace {
 
-Cause cause_of(const std::string& holder, const std::string& old) {
-  return {holder,
-          {old},
-          scan::is_placeholder(path::leaf(old)) ? Evidence{.placeholder = old} : Evidence{.former_prefix = old}};
+using Form = scan::PrefixHolder::Form;
+
+/// Each package has a placeholder of its own, and one command fills them all in.
+Cause cause_of(const std::string& holder, const std::string& old, const std::string& unpacker) {
+  const bool is_placeholder = scan::is_placeholder(path::leaf(old));
+  Cause cause{holder, {is_placeholder && unpacker.empty() ? old : "moved"}, {.unpacker = unpacker}};
+  (is_placeholder || !unpacker.empty() ? cause.evidence.placeholder : cause.evidence.former_prefix) = old;
+  return cause;
+}
+
+Cause cause_of(const RuleContext& context, const std::string& holder, const std::string& old) {
+  const scan::Packing& packing = context.env().packing();
+  // One that lists no work cannot be told from one that has done it, but for a placeholder that is left.
+  const bool is_packed = !packing.unfilled.empty() || scan::is_placeholder(path::leaf(old));
+  return cause_of(holder, old, is_packed && !context.survey().scope.files_alone ? packing.unpacker : "");
 }
 
 std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
   const ActivatedEnv& env = context.env();
   if (fault.requester.empty() || env.loose()) return std::nullopt;
   if (const std::string old = scan::stale_prefix_in(env, fault.requester, fault.load_path); !old.empty()) {
-    return cause_of(fault.requester, old);
+    return cause_of(context, fault.requester, old);
   }
   for (const dyld::Attempt& attempt : fault.attempts) {
     if (attempt.origin != dyld::Origin::rpath) continue;
     const std::string old = scan::stale_prefix_in(env, attempt.owner, attempt.detail);
     // Many sound files carry a dead rpath. It is the cause only if it would have led to the library.
     if (!old.empty() && env.disk().resolve(scan::relocated(env, attempt.owner, attempt.path))) {
-      return cause_of(attempt.owner, old);
+      return cause_of(context, attempt.owner, old);
     }
   }
   return std::nullopt;
+}
+
+/// A script that starts another python or R, or none.
+bool is_command(const ActivatedEnv& env, const scan::PrefixHolder& holder) {
+  const std::string_view relative = path::below(holder.path, env.prefix()).value_or("");
+  return (holder.form == Form::text || holder.form == Form::link) && scan::need_for(relative) == scan::Need::program;
 }
 
 /// Every binary may be relative, and load, while no command in bin/ starts.
 std::vector<Cause> notice(const RuleContext& context) {
   const ActivatedEnv& env = context.env();
   std::vector<Cause> causes;
-  if (!context.survey().scope.whole() || !env.may_be_repaired()) return causes;
-  for (auto& [former, scripts] : env::scripts_without_python(env.disk(), env.prefix())) {
-    if (!env::is_one_of(former, env.environment().former_prefixes())) continue;
-    Cause& cause = causes.emplace_back(cause_of(env.prefix(), former));
-    cause.affected = std::move(scripts);
+  if (context.is_of_files() || !env.may_be_repaired() || env.packaged() != nullptr) return causes;
+  const bool is_packed = !env.packing().unfilled.empty();
+  const scan::NamedFiles* named = context.survey().named.get();
+  for (const scan::PrefixHolder& holder : is_packed ? env.packing().unfilled : env.prefix_holders()) {
+    Cause& cause = causes.emplace_back(cause_of(context, holder.path, holder.old_prefix));
+    const bool is_wanted = named == nullptr || named->is_own(holder.path) ||
+                           (holder.path.ends_with("/R/bin/R") && named->is_required(holder.path));
+    if (is_packed || (is_command(env, holder) && is_wanted)) cause.severity = Severity::error;
+    cause.affected = {holder.path};
   }
   return causes;
 }
 
-void investigate(const ActivatedEnv& /*env*/, Finding& finding) {
-  finding.packages.at_fault.may_differ_from_package = !finding.evidence.placeholder.empty() && !finding.faults.empty();
+/// Whether `fix` can write the new prefix into it.
+bool can_be_moved(const ActivatedEnv& env, const std::string& file) try {
+  const std::optional<scan::PrefixHolder> holder = scan::prefix_holder_at(env, file);
+  return !holder || holder->form == Form::link || holder->form == Form::load_commands ||
+         scan::moved_content(env, *holder) != nullptr;
+} catch (const Error& error) {
+  rethrow_if_read_failed(error);
+  return false;
+}
+
+void investigate(const ActivatedEnv& env, Finding& finding) {
+  FilesAtFault& at_fault = finding.packages.at_fault;
+  const Evidence& evidence = finding.evidence;
+  at_fault.may_differ_from_package =
+      !evidence.placeholder.empty() && !finding.faults.empty() && evidence.unpacker.empty();
+  for (const std::string& file : evidence.former_prefix.empty() ? std::vector<std::string>() : finding.paths) {
+    const env::Package* owner = can_be_moved(env, file) ? nullptr : env.owner(file);
+    if (owner != nullptr && std::ranges::count(at_fault.unmovable, owner) == 0) at_fault.unmovable.push_back(owner);
+  }
 }
 
 constexpr std::string_view was_never_replaced = "a placeholder from the build was never replaced";
 
-void describe(FindingWriter& writer) {
+void describe_placeholder(FindingWriter& writer) {
   const Finding& finding = writer.finding();
-  if (finding.faults.empty()) {
-    const std::string& old =
-        finding.evidence.placeholder.empty() ? finding.evidence.former_prefix : finding.evidence.placeholder;
-    writer.headline(fmt::format("{} can't start because the environment was moved from {}",
-                                text::listed(everyday_names(finding.affected)), old));
-    writer.say("The first line of each script names the python in {}. `python -m` and imports still work.", old);
+  if (!finding.evidence.unpacker.empty()) {
+    writer.headline("this environment can't be used until conda-unpack has run");
+    writer.say("It was packed with conda-pack, and {} still holds {} in place of the environment's path.",
+               writer.with_owner(finding.path()), finding.evidence.placeholder);
     return;
   }
-  const std::size_t binaries = finding.paths.size() - std::ranges::count(finding.paths, writer.env().prefix());
-  const std::string holders =
-      binaries == 1 ? writer.with_owner(finding.path()) + " still looks"
-                    : fmt::format("{} and {} more still look", writer.short_name(finding.path()), binaries - 1);
-  if (!finding.evidence.placeholder.empty()) {
-    writer.blame(was_never_replaced);
-    writer.say("{} for libraries in {}, which the installer should have replaced with the environment's path.", holders,
-               finding.evidence.placeholder);
-    return;
+  writer.blame(was_never_replaced);
+  writer.say("{} still looks in {}, which the installer should have replaced with the environment's path.",
+             writer.with_owner(finding.path()), finding.evidence.placeholder);
+  if (finding.paths.size() > 1)
+    writer.say("So {}.", finding.paths.size() == 2 ? "does one more file"
+                                                   : fmt::format("do {} more files", finding.paths.size() - 1));
+}
+
+void describe(FindingWriter& writer) {
+  const ActivatedEnv& env = writer.env();
+  const Finding& finding = writer.finding();
+  if (!finding.evidence.placeholder.empty()) return describe_placeholder(writer);
+  const std::string& old = finding.evidence.former_prefix;
+  const bool is_copy = env::is_environment(env.disk(), old);
+  const std::string cause = fmt::format("the environment was {} from {}", is_copy ? "copied" : "moved", old);
+  if (!finding.faults.empty() && !is_copy) {
+    writer.blame(cause);
+  } else if (finding.severity == Severity::error) {
+    writer.headline(fmt::format("{} {} because {}", subject_of_headline(env, finding.affected),
+                                is_copy ? "would use another environment" : "can't start", cause));
+  } else {
+    writer.headline(cause + ", and some files still point there");
   }
-  writer.blame("the environment was moved from " + finding.evidence.former_prefix);
-  writer.say("{} for libraries in {}.", holders, finding.evidence.former_prefix);
-  writer.say("Scripts and configuration files hold the old path too, and rpathfix repairs only binaries.");
+  writer.say(
+      "The old path is written in {}{}.", writer.with_owner(finding.path()),
+      finding.paths.size() == 1 ? "" : fmt::format(" and {}", text::count(finding.paths.size() - 1, "other file")));
+  if (is_copy) writer.say("So this copy runs the original's python and libraries, and its pip installs there.");
+  if (!is_copy && env.disk().resolve(env.prefix() + "/bin/conda"))
+    writer.say(
+        "Your shell's start-up file names the old place too. After the repair, run `conda init` from the new one.");
 }
 
 bool read_placeholder(TextWriter& writer) {
@@ -108,7 +161,7 @@ bool read(TextWriter& writer) {
       is_shortened(former + "/") || is_shortened(writer.prefix() + "/"))
     return false;
   writer.not_found("the environment was moved from " + former);
-  writer.leave_to_that_mac("run `rpathfix fix` on that Mac, which mends the binaries");
+  writer.leave_to_that_mac("run `rpathfix fix` on that Mac, which writes the new path in");
   writer.advise("make the environment anew where it now is, or move it back");
   return true;
 }
@@ -119,14 +172,14 @@ extern const Rule rule = {
     .name = "stale-prefix",
     .summary = "A path leads to where the environment used to be, or to a conda placeholder",
     .explanation = R"(conda writes the environment's own path into some files as it installs them. If the
-folder is then moved, renamed or copied to another machine, those files look for
-libraries in the old place. A package that was unpacked by hand still holds the
-placeholder that stood for the path.
+folder is then moved, renamed or copied, those files still point to the old place.
+Commands cannot start, or in a copy they run the original's python, so that pip
+installs there. A package that was unpacked by hand still holds the placeholder
+that stood for the path.
 
-The whole repair is to make the environment anew, or to move it back. To get going,
-`rpathfix fix` makes the paths in the binaries relative, so they survive any later
-move. Scripts and configuration files keep the old path. When only the scripts fail,
-this is a warning.
+The repair is to write the new path wherever the old one stands. `rpathfix fix` does
+that in scripts, configuration files, links and binaries. An environment from
+conda-pack brings its own tool for it, bin/conda-unpack.
 
 It is tempting to replace the path with sed. In a binary that shifts every byte
 after it and voids the signature. Creating the placeholder's folder only hides it.)",

@@ -6,7 +6,7 @@
 #include <new>
 
 #include "base/fail.h"
-#include "base/limits.h"
+#include "env/formats/json_options.h"
 
 namespace rpathfix::env {
 namespace {
@@ -19,18 +19,16 @@ const boost::json::value& json_value(const std::shared_ptr<const void>& value) {
 }  // namespace
 
 Json Json::parse(std::string_view text) {
-  boost::json::parse_options options;
-  options.max_depth = limits::nesting_depth;
-  options.allow_invalid_utf8 = true;
   boost::system::error_code error;
   Json document;
   try {
     auto memory = boost::json::make_shared_resource<boost::json::monotonic_resource>();
-    document.value_ = std::make_shared<boost::json::value>(boost::json::parse(text, error, std::move(memory), options));
+    document.value_ =
+        std::make_shared<boost::json::value>(boost::json::parse(text, error, std::move(memory), json_options()));
   } catch (const std::bad_alloc&) {
     fail(errc::malformed, "it is too large to parse");
   }
-  if (error) fail(errc::malformed, "it is not valid JSON ({})", error.message());
+  fail_if_invalid(error);
   return document;
 }
 

@@ -11,6 +11,10 @@ namespace rpathfix::env {
 /// A JSON value whose shape nobody vouches for. Asking for what it does not hold gives an empty answer.
 class Json {
  public:
+  Json() = default;
+  /// `value` is a boost::json::value.
+  explicit Json(std::shared_ptr<const void> value) : value_(std::move(value)) {}
+
   /// Throws `malformed`, also for nesting deeper than the limit.
   static Json parse(std::string_view text);
   /// Null for text that does not parse.
@@ -28,7 +32,7 @@ class Json {
   std::vector<std::string> strings() const;
 
  private:
-  /// A value of the parser's own type, which keeps its document alive. Only json.cpp pays for that type's header.
+  /// A value of the parser's own type, which keeps its document alive. Only the parsers pay for that type's header.
   std::shared_ptr<const void> value_;
 };
 

@@ -135,7 +135,7 @@ class Replay {
       const auto& [before, after] = builds;
       if (before.same_as(after)) continue;
       block.revision.changes.push_back({name, before.version, before.build, before.channel, after.version, after.build,
-                                        after.channel, before.channel_argument});
+                                        after.channel, before.channel_argument, after.channel_argument});
     }
     return std::move(block.revision);
   }

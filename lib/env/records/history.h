@@ -21,10 +21,12 @@ struct PackageChange {
   std::string new_build;
   std::string new_channel;
   std::string old_channel_argument = {};  ///< What -c takes for the old channel.
+  std::string new_channel_argument = {};
 
   bool added() const { return old_version.empty(); }
   bool removed() const { return new_version.empty(); }
   Package old_package() const { return {name, old_version, old_build, old_channel, old_channel_argument}; }
+  Package new_package() const { return {name, new_version, new_build, new_channel, new_channel_argument}; }
 };
 
 /// One block of conda-meta/history.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "env/formats/reading.h"
 
 namespace rpathfix::env {
 
@@ -31,6 +32,18 @@ std::string canonical_name(std::string_view name) {
   std::string canonical = text::lower(name);
   std::ranges::replace_if(canonical, [](char c) { return c == '_' || c == '.'; }, '-');
   return canonical;
+}
+
+bool may_be_same_project(std::string_view a, std::string_view b) {
+  const auto core_of = [](std::string_view name) {
+    const std::string canonical = canonical_name(name);
+    std::string core;
+    for (const std::string_view word : text::split(canonical, '-')) {
+      if (!is_one_of(word, {"py", "python", "base", "core", "cpu", "headless", "binary", "contrib"})) core += word;
+    }
+    return core.starts_with("py") ? core.substr(2) : core;
+  };
+  return same_package_name(a, b) || (!core_of(a).empty() && core_of(a) == core_of(b));
 }
 
 }  // namespace rpathfix::env

@@ -59,6 +59,9 @@ struct RecordedFile {
 
   /// The hash that the installed file should have, or "" if none was recorded.
   const std::string& expected_sha256() const { return sha256_in_prefix.empty() ? sha256 : sha256_in_prefix; }
+  bool had_prefix_written_in() const {
+    return !placeholder.empty() || (!sha256.empty() && expected_sha256() != sha256);
+  }
 };
 
 /// "name-version-build", which names a record, a folder in the cache and a line of the history.
@@ -74,9 +77,17 @@ struct Dist {
 /// The package that a conda spec or a pip requirement is about: "numpy" for "conda-forge::numpy >=1.20".
 std::string name_in_spec(std::string_view spec);
 
+/// "3.4" of "3.4.2".
+inline std::string_view series_of(std::string_view version) {
+  return version.substr(0, version.find('.', version.find('.') + 1));
+}
+
 /// A name as pip compares it: in lower case, with "-" for "_" and ".".
 std::string canonical_name(std::string_view name);
 
 inline bool same_package_name(std::string_view a, std::string_view b) { return canonical_name(a) == canonical_name(b); }
+
+/// Whether conda and pip may mean one project by two names, as by pytorch and torch, or matplotlib-base and matplotlib.
+bool may_be_same_project(std::string_view a, std::string_view b);
 
 }  // namespace rpathfix::env

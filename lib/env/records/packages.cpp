@@ -1,6 +1,6 @@
-// Records are large (5 MB for pandas and what it needs), and most questions are about one path. So each stage is lazy:
-// the list of records comes from folder names alone; the first question about a path skims all records into a
-// PathIndex; and only the records that the index names are parsed and kept.
+// Each stage is lazy. The list of records comes from folder names alone. A record is parsed once, when an answer first
+// needs it, and an overlay of the disk shares the result. The first question about a path builds a PathIndex of them
+// all.
 #include "env/records/packages.h"
 
 #include <algorithm>
@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "base/digest.h"
-#include "base/fail.h"
 #include "base/folding.h"
 #include "base/lists.h"
 #include "base/memo.h"
@@ -19,118 +18,19 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "env/formats/reading.h"
+#include "env/records/installed_record.h"
 #include "env/records/path_index.h"
-#include "env/records/record.h"
-#include "env/records/wheel.h"
 
 namespace rpathfix::env {
 
-/// A file in conda-meta or a dist-info folder, and what has been read from it so far.
-class Record {
- public:
-  Record(const fs::Disk& disk, const std::string& prefix, std::string path)
-      : disk_(disk), prefix_(prefix), path_(std::move(path)) {}
-
-  const std::string& path() const { return path_; }
-  bool is_wheel() const { return !path_.ends_with(".json"); }
-  bool is_egg() const { return path_.ends_with(".egg-info"); }
-  /// Where a wheel lists its files.
-  std::string list_path() const { return path_ + (is_egg() ? "/installed-files.txt" : "/RECORD"); }
-
-  /// The package's name, from the record's own.
-  std::string name() const {
-    const std::string_view leaf = path::leaf(path_);
-    if (is_wheel()) return std::string(leaf.substr(0, leaf.find('-')));
-    return Dist::parse(leaf).value_or(Dist{}).name;
-  }
-
-  /// Null if the record cannot be read, and then fault() says why.
-  const Package* package() const {
-    const std::optional<Package>& package = summary().package;
-    return package ? &*package : nullptr;
-  }
-  const std::string& fault() const { return summary().fault; }
-
-  const FileList& files() const {
-    return files_.get([&] {
-      if (is_wheel()) return FileList(read_files());
-      const Json record = read_json(disk_, path_);
-      // Who asks for the files will ask for the package next.
-      if (record.is_object()) summary(record);
-      return FileList(files_in_record(record));
-    });
-  }
-
-  std::vector<RecordedFile> read_files() const {
-    if (!is_wheel()) return files_in_record(read_json(disk_, path_));
-    const std::string list = read_text(disk_, list_path());
-    return is_egg() ? files_in_egg_list(list, path_, prefix_)
-                    : files_in_wheel_record(list, path::parent(path_), prefix_);
-  }
-
-  std::vector<std::string> skim_binaries() const {
-    const std::string json = is_wheel() ? "" : read_text(disk_, path_);
-    std::vector<std::string> paths;
-    if (is_wheel() || text::contains(json, "\\")) {
-      for (RecordedFile& file : read_files()) {
-        if (file.path.ends_with(".so") || file.path.ends_with(".dylib")) paths.push_back(std::move(file.path));
-      }
-      return paths;
-    }
-    // With no escapes, a string lies between two quotes.
-    for (const std::string_view ending : {".so\"", ".dylib\""}) {
-      for (std::size_t at = json.find(ending); at != std::string::npos; at = json.find(ending, at + 1)) {
-        const std::size_t start = json.rfind('"', at) + 1;
-        paths.push_back(json.substr(start, at + ending.size() - 1 - start));
-      }
-    }
-    return paths;
-  }
-
- private:
-  struct Summary {
-    std::optional<Package> package;
-    std::string fault;
-  };
-
-  const Summary& summary(const std::optional<Json>& parsed = {}) const {
-    return summary_.get([&]() -> Summary {
-      try {
-        return {.package = parsed ? package_in(*parsed) : read_package()};
-      } catch (const Error& error) {
-        rethrow_if_read_failed(error);
-        return {.fault = error.what()};
-      }
-    });
-  }
-
-  Package read_package() const {
-    if (is_wheel()) {
-      const std::string metadata = read_text(disk_, path_ + (is_egg() ? "/PKG-INFO" : "/METADATA"));
-      return package_in_dist_info(path_, metadata, read_text(disk_, path_ + "/INSTALLER"));
-    }
-    const std::optional<std::string> json = disk_.read(path_);
-    if (!json) fail(errc::malformed, "it cannot be opened");
-    return package_in(Json::parse(*json));
-  }
-
-  Package package_in(const Json& record) const {
-    Package package = package_in_record(record);
-    package.record = path_;
-    return package;
-  }
-
-  const fs::Disk& disk_;
-  const std::string& prefix_;
-  std::string path_;
-  Lazy<Summary> summary_;
-  Lazy<FileList> files_;
-};
-
 class Packages::Records {
  public:
-  Records(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages, unsigned jobs)
-      : disk_(disk), prefix_(std::move(prefix)), jobs_(jobs) {
+  Records(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages, unsigned jobs,
+          std::shared_ptr<const RecordStore> store)
+      : disk_(disk),
+        prefix_(std::move(prefix)),
+        jobs_(jobs),
+        store_(store ? std::move(store) : std::make_shared<RecordStore>()) {
     add(paths_in(disk_, path::join(prefix_, "conda-meta"), ".json"));
     std::vector<std::string> wheels;
     for (const std::string& folder : site_packages) append(wheels, paths_in(disk_, folder, "-info"));
@@ -143,10 +43,10 @@ class Packages::Records {
   }
 
   /// conda's records first, each kind by name.
-  const std::deque<Record>& all() const { return records_; }
+  const std::deque<InstalledRecord>& all() const { return records_; }
 
   /// Null for a record that cannot be read, and for a dist-info folder that a conda package brought.
-  const Package* package_of(const Record& record) const {
+  const Package* package_of(const InstalledRecord& record) const {
     const auto is_condas = [&] { return came_with_conda(record); };
     return record.is_wheel() && came_with_conda_.get(&record, is_condas) ? nullptr : record.package();
   }
@@ -155,37 +55,53 @@ class Packages::Records {
     return packages_.get([&] {
       parallel_for(records_.size(), jobs_, [&](std::size_t i) { records_[i].package(); });
       std::vector<const Package*> packages;
-      for (const Record& record : records_) {
+      for (const InstalledRecord& record : records_) {
         if (const Package* package = package_of(record)) packages.push_back(package);
       }
       return packages;
     });
   }
 
-  std::vector<const Record*> named(std::string_view name) const {
+  std::vector<const InstalledRecord*> named(std::string_view name) const {
     const auto found = by_name_.find(canonical_name(name));
-    return found == by_name_.end() ? std::vector<const Record*>() : found->second;
+    return found == by_name_.end() ? std::vector<const InstalledRecord*>() : found->second;
   }
 
-  /// The records that may list a relative path or a leaf name, or be those of a conda package of that name.
-  std::vector<const Record*> candidates(std::string_view path_or_leaf) const {
-    std::vector<const Record*> found;
+  const InstalledRecord* at(std::string_view path) const {
+    const auto found = by_path_.find(path);
+    return found == by_path_.end() ? nullptr : found->second;
+  }
+
+  /// By the name inside the record, whatever that of its file.
+  const Package* conda_package_named(std::string_view name) const {
+    const auto& by_content = by_content_.get([&] {
+      std::map<std::string_view, const Package*> index;
+      for (const Package* package : packages()) {
+        if (is_conda_package(package)) index.emplace(package->name, package);
+      }
+      return index;
+    });
+    const auto found = by_content.find(name);
+    return found == by_content.end() ? nullptr : found->second;
+  }
+
+  /// The records that may list a relative path or a leaf name.
+  std::vector<const InstalledRecord*> candidates(std::string_view path_or_leaf) const {
+    std::vector<const InstalledRecord*> found;
     for (const std::size_t i : index_.get([&] { return build_index(); }).lists_with(path_or_leaf)) {
       found.push_back(&records_[i]);
     }
     return found;
   }
 
-  unsigned jobs() const { return jobs_; }
-
   const std::vector<std::string>& listed_binaries() const {
     return binaries_.get([&] {
-      std::vector<std::vector<std::string>> skimmed(records_.size());
-      parallel_for(records_.size(), jobs_, [&](std::size_t i) { skimmed[i] = records_[i].skim_binaries(); });
       std::vector<std::string> paths;
-      for (const std::vector<std::string>& listed : skimmed) {
-        for (const std::string& relative : listed) {
-          if (path::is_contained(relative)) paths.push_back(path::join(prefix_, relative));
+      for (const Package* package : packages()) {
+        const FileList& files = at(package->record)->files();
+        for (std::size_t i = 0; i < files.size(); ++i) {
+          const std::string_view file = files.path(i);
+          if (file.ends_with(".so") || file.ends_with(".dylib")) paths.push_back(path::join(prefix_, file));
         }
       }
       sort_unique(paths);
@@ -210,27 +126,24 @@ class Packages::Records {
                               disk_.resolve_parent(path).path);
   }
 
-  void add_owner(std::vector<Owner>& owners, const Record& record, const RecordedFile* file) const {
-    const Package* package = file != nullptr ? package_of(record) : nullptr;
-    if (package != nullptr) owners.push_back({package, path::join(prefix_, file->path), *file});
+  void add_owner(std::vector<Owner>& owners, const InstalledRecord& record, std::optional<RecordedFile> file) const {
+    const Package* package = file ? package_of(record) : nullptr;
+    if (file && package != nullptr) owners.push_back({package, path::join(prefix_, file->path), std::move(*file)});
   }
 
  private:
   void add(std::vector<std::string> paths) {
     for (std::string& path : paths) {
-      const Record& record = records_.emplace_back(disk_, prefix_, std::move(path));
+      const InstalledRecord& record = records_.emplace_back(disk_, *store_, prefix_, std::move(path));
       by_name_[canonical_name(record.name())].push_back(&record);
+      by_path_[record.path()] = &record;
     }
   }
 
   PathIndex build_index() const {
     std::vector<PathIndex> parts(records_.size());
     parallel_for(records_.size(), jobs_, [&](std::size_t i) {
-      const Record& record = records_[i];
-      if (record.is_wheel() || !parts[i].add_json(i, read_text(disk_, record.path()))) {
-        parts[i].add(i, record.read_files());
-        if (!record.is_wheel() && record.package() != nullptr) parts[i].add_path(i, record.package()->name);
-      }
+      parts[i].add(i, records_[i].files());
       parts[i].finish();
     });
     PathIndex index;
@@ -240,12 +153,12 @@ class Packages::Records {
   }
 
   /// Older conda packages left INSTALLER saying "pip". Theirs is a RECORD that conda lists and pip has not replaced.
-  bool came_with_conda(const Record& wheel) const {
+  bool came_with_conda(const InstalledRecord& wheel) const {
     const std::string list = wheel.list_path();
     const std::string_view relative = path::below(list, prefix_).value_or("");
-    return std::ranges::any_of(candidates(relative), [&](const Record* record) {
-      const RecordedFile* file = record->is_wheel() ? nullptr : record->files().find(relative);
-      if (file == nullptr) return false;
+    return std::ranges::any_of(candidates(relative), [&](const InstalledRecord* record) {
+      const std::optional<RecordedFile> file = record->is_wheel() ? std::nullopt : record->files().find(relative);
+      if (!file) return false;
       const std::string& expected = file->expected_sha256();
       return expected.empty() || expected == to_hex(digest(Hash::sha256, read_text(disk_, list)));
     });
@@ -254,17 +167,20 @@ class Packages::Records {
   const fs::Disk& disk_;
   std::string prefix_;
   unsigned jobs_;
-  std::deque<Record> records_;
-  std::map<std::string, std::vector<const Record*>> by_name_;
+  std::shared_ptr<const RecordStore> store_;
+  std::deque<InstalledRecord> records_;
+  std::map<std::string, std::vector<const InstalledRecord*>> by_name_;
+  std::map<std::string_view, const InstalledRecord*> by_path_;
   Lazy<std::vector<const Package*>> packages_;
+  Lazy<std::map<std::string_view, const Package*>> by_content_;
   Lazy<PathIndex> index_;
   Lazy<std::vector<std::string>> binaries_;
-  Memo<const Record*, bool> came_with_conda_;
+  Memo<const InstalledRecord*, bool> came_with_conda_;
 };
 
 Packages::Packages(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages,
-                   unsigned jobs)
-    : records_(std::make_unique<Records>(disk, std::move(prefix), site_packages, jobs)) {}
+                   unsigned jobs, std::shared_ptr<const RecordStore> store)
+    : records_(std::make_unique<Records>(disk, std::move(prefix), site_packages, jobs, std::move(store))) {}
 
 Packages::~Packages() = default;
 
@@ -272,7 +188,7 @@ std::vector<Owner> Packages::owners(const std::string& path) const {
   std::vector<Owner> owners;
   const std::vector<std::string> spellings = records_->spellings(path);
   for (const std::string& relative : spellings) {
-    for (const Record* record : records_->candidates(relative)) {
+    for (const InstalledRecord* record : records_->candidates(relative)) {
       records_->add_owner(owners, *record, record->files().find(relative));
     }
     if (!owners.empty()) return owners;
@@ -280,21 +196,12 @@ std::vector<Owner> Packages::owners(const std::string& path) const {
   if (spellings.empty()) return owners;
 
   // A client installs through a link to a folder, and records the path that the package gave.
-  for (const Record* record : records_->candidates(path::leaf(path))) {
-    for (const RecordedFile* file : record->files().with_leaf(path::leaf(path))) {
-      if (records_->leads_to(*file, path)) records_->add_owner(owners, *record, file);
+  for (const InstalledRecord* record : records_->candidates(path::leaf(path))) {
+    for (const RecordedFile& file : record->files().with_leaf(path::leaf(path))) {
+      if (records_->leads_to(file, path)) records_->add_owner(owners, *record, file);
     }
   }
   return owners;
-}
-
-void Packages::read_records_of(const std::vector<std::string>& paths) const {
-  std::vector<const Record*> records;
-  for (const std::string& path : paths) {
-    for (const std::string& relative : records_->spellings(path)) append(records, records_->candidates(relative));
-  }
-  sort_unique(records);
-  parallel_for(records.size(), records_->jobs(), [&](std::size_t i) { records[i]->files(); });
 }
 
 const Package* Packages::owner(const std::string& path) const {
@@ -304,8 +211,8 @@ const Package* Packages::owner(const std::string& path) const {
 
 std::vector<Owner> Packages::with_leaf(std::string_view leaf) const {
   std::vector<Owner> owners;
-  for (const Record* record : records_->candidates(leaf)) {
-    for (const RecordedFile* file : record->files().with_leaf(leaf)) records_->add_owner(owners, *record, file);
+  for (const InstalledRecord* record : records_->candidates(leaf)) {
+    for (const RecordedFile& file : record->files().with_leaf(leaf)) records_->add_owner(owners, *record, file);
   }
   return owners;
 }
@@ -314,7 +221,7 @@ const std::vector<std::string>& Packages::listed_binaries() const { return recor
 
 std::vector<const Package*> Packages::wheels() const {
   std::vector<const Package*> packages;
-  for (const Record& record : records_->all()) {
+  for (const InstalledRecord& record : records_->all()) {
     if (const Package* package = record.is_wheel() ? records_->package_of(record) : nullptr)
       packages.push_back(package);
   }
@@ -324,7 +231,7 @@ std::vector<const Package*> Packages::wheels() const {
 const Package* Packages::find(std::string_view name) const {
   // conda tells typing_extensions from typing-extensions, so an exact name wins.
   const Package* best = nullptr;
-  for (const Record* record : records_->named(name)) {
+  for (const InstalledRecord* record : records_->named(name)) {
     if (best != nullptr && record->is_wheel()) break;
     const Package* package = records_->package_of(*record);
     if (package != nullptr && (best == nullptr || package->name == name)) best = package;
@@ -332,11 +239,8 @@ const Package* Packages::find(std::string_view name) const {
   if (best != nullptr && !best->is_wheel()) return best;
 
   // A record's file may have been renamed, as a synced folder does in a conflict.
-  for (const Record* record : records_->candidates(name)) {
-    const Package* package = record->is_wheel() ? nullptr : record->package();
-    if (package != nullptr && package->name == name) return package;
-  }
-  return best;
+  const Package* renamed = records_->conda_package_named(name);
+  return renamed != nullptr ? renamed : best;
 }
 
 std::vector<const Package*> Packages::with_dependencies(const Package& package) const {
@@ -357,16 +261,17 @@ bool Packages::depends_on(const Package& package, const Package& dependency) con
                              [&](const Package* one) { return std::ranges::any_of(one->depends, is_it); });
 }
 
-std::vector<RecordedFile> Packages::files(const Package& package) const {
-  const auto found = std::ranges::find(records_->all(), package.record, &Record::path);
-  return found == records_->all().end() ? std::vector<RecordedFile>() : found->read_files();
+const FileList& Packages::files(const Package& package) const {
+  static const FileList none;
+  const InstalledRecord* record = records_->at(package.record);
+  return record == nullptr ? none : record->files();
 }
 
 std::vector<const Package*> Packages::all() const { return records_->packages(); }
 
 std::vector<UnreadableRecord> Packages::unreadable() const {
   std::vector<UnreadableRecord> records;
-  for (const Record& record : records_->all()) {
+  for (const InstalledRecord& record : records_->all()) {
     if (record.package() == nullptr) records.push_back({record.path(), record.fault()});
   }
   return records;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "env/records/package.h"
+#include "env/records/file_list.h"
 #include "fs/disk.h"
 
 namespace rpathfix::env {
@@ -22,12 +22,16 @@ struct UnreadableRecord {
   std::string reason;
 };
 
+class RecordStore;
+
 /// The packages installed in one prefix, from conda-meta and from the dist-info folders that conda did not install.
 /// A record is parsed only when an answer needs it, and one that cannot be read is left out. Threads may share this.
 class Packages {
  public:
-  /// `prefix` and `site_packages` are real paths. `disk` must outlive this. `jobs` is as for parallel_for().
-  Packages(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages, unsigned jobs = 1);
+  /// `prefix` and `site_packages` are real paths. `disk` must outlive this. `jobs` is as for parallel_for(). With
+  /// a `store`, it shares what it parses.
+  Packages(const fs::Disk& disk, std::string prefix, const std::vector<std::string>& site_packages, unsigned jobs = 1,
+           std::shared_ptr<const RecordStore> store = {});
   Packages(const Packages&) = delete;
   Packages& operator=(const Packages&) = delete;
   ~Packages();
@@ -35,15 +39,12 @@ class Packages {
   /// Who lists an absolute path, which need not exist: conda packages first, each kind by name. Links are followed
   /// in its folder but not in its last name, and letter case does not count.
   std::vector<Owner> owners(const std::string& path) const;
-  /// Parses, on several threads, what owners() will need for these.
-  void read_records_of(const std::vector<std::string>& paths) const;
   /// The package of the first owner, or null.
   const Package* owner(const std::string& path) const;
   /// Every recorded path whose last name is `leaf`, in the same order.
   std::vector<Owner> with_leaf(std::string_view leaf) const;
 
-  /// The paths ending in .so or .dylib that records list, sorted, without parsing conda's. It may have a few that are
-  /// no package's.
+  /// The paths ending in .so or .dylib that records list, sorted.
   const std::vector<std::string>& listed_binaries() const;
   /// The packages that conda did not install.
   std::vector<const Package*> wheels() const;
@@ -54,8 +55,7 @@ class Packages {
   std::vector<const Package*> with_dependencies(const Package& package) const;
   /// Whether `package` needs `dependency`, directly or through other installed packages.
   bool depends_on(const Package& package, const Package& dependency) const;
-  /// Reads the record again, so keep the result if it is needed twice.
-  std::vector<RecordedFile> files(const Package& package) const;
+  const FileList& files(const Package& package) const;
 
   /// These three parse every record. The subdir is that of most of the packages, or "".
   std::string subdir() const;

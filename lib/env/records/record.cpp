@@ -1,6 +1,5 @@
 #include "env/records/record.h"
 
-#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -24,20 +23,6 @@ Channel channel_in_record(const Json& record) {
   if (channel.name.empty() || (!from_url.name.empty() && is_same_channel(channel.name, from_url.name))) return from_url;
   if (channel.subdir.empty()) channel.subdir = from_url.subdir;
   return channel;
-}
-
-RecordedFile file_in_entry(const Json& entry, std::string_view path) {
-  RecordedFile file{.path = path::normalize(path)};
-  const std::string type = entry["path_type"].string();
-  if (type == "softlink") file.type = RecordedFile::Type::link;
-  if (type == "directory") file.type = RecordedFile::Type::folder;
-  if (file.type != RecordedFile::Type::file) return file;
-
-  file.sha256 = text::lower(entry["sha256"].string());
-  file.sha256_in_prefix = text::lower(entry["sha256_in_prefix"].string());
-  file.placeholder = entry["prefix_placeholder"].string();
-  if (entry["file_mode"].string() == "binary") file.mode = RecordedFile::Mode::binary;
-  return file;
 }
 
 /// A line of info/has_prefix is "placeholder mode path", or a path alone.
@@ -75,36 +60,6 @@ Package package_in_record(const Json& record) {
     if (path::is_absolute(folder) && !is_one_of(folder, package.cache_folders)) package.cache_folders.push_back(folder);
   }
   return package;
-}
-
-std::vector<RecordedFile> files_in_paths_json(const Json& paths) {
-  std::vector<RecordedFile> files;
-  for (const Json& entry : paths["paths"].items()) {
-    const std::string path = entry["_path"].string();
-    if (path::is_contained(path)) files.push_back(file_in_entry(entry, path));
-  }
-  return files;
-}
-
-std::vector<RecordedFile> files_in_record(const Json& record) {
-  std::vector<RecordedFile> files = files_in_paths_json(record["paths_data"]);
-  std::unordered_map<std::string, std::size_t> positions;
-  for (std::size_t i = 0; i < files.size(); ++i) positions.emplace(files[i].path, i);
-
-  // An old record has `files` alone. And for a noarch package, conda's `paths_data` keeps the package's own paths.
-  for (const std::string& listed : record["files"].strings()) {
-    if (!path::is_contained(listed)) continue;
-    std::string path = path::normalize(listed);
-    if (!positions.emplace(path, files.size()).second) continue;
-    const auto unmoved = positions.find(noarch_path(path));
-    if (unmoved != positions.end() && unmoved->second < files.size()) {
-      files[unmoved->second].path = std::move(path);
-      positions.erase(unmoved);
-    } else {
-      files.push_back({.path = std::move(path)});
-    }
-  }
-  return files;
 }
 
 std::vector<RecordedFile> files_in_old_info(std::string_view files, std::string_view has_prefix) {

@@ -23,6 +23,10 @@ std::optional<Obstacle> obstacle_at(const ActivatedEnv& env, const dyld::Attempt
     return Obstacle{Obstacle::Kind::missing_file, gone, &attempt};
   }
   if (end.links.empty()) return std::nullopt;
+  for (const env::Owner& owner : end.error == ENOENT ? env.owners(end.links.back()) : std::vector<env::Owner>()) {
+    if (is_soft_linked(env.disk(), end.links.back(), owner.file.path))
+      return Obstacle{Obstacle::Kind::missing_file, end.links.back(), &attempt};
+  }
   // A loop has no last link, and its least one is the same from wherever it is entered.
   const std::string& link = end.error == ELOOP
                                 ? *std::min_element(end.links.begin() + std::ssize(end.links) / 2, end.links.end())

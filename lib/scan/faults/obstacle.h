@@ -13,7 +13,7 @@ namespace rpathfix::scan {
 /// Something that stood where the library should have been.
 struct Obstacle {
   enum class Kind : std::uint8_t {
-    missing_file,   ///< A package lists `path`, and it is gone.
+    missing_file,   ///< A package lists `path`, and it is gone, or is a soft link to a cached file that is.
     dangling_link,  ///< `path` is the last link on the way to something that no package lists.
     refused,        ///< `path` is there, and dyld would not have it.
   };

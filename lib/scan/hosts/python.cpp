@@ -121,8 +121,9 @@ std::string own_site_packages(const env::Environment& environment) {
 std::vector<env::Owner> recorded_files_of(const env::Environment& environment, std::string_view dotted_name,
                                           bool with_submodules) {
   const std::string stem = text::replace_all(dotted_name, ".", "/");
-  const auto is_of_module = [&](const std::string& file) {
-    const std::string from_top = path::shortened("/" + file, "/");
+  const auto is_of_module = [&](std::string_view file) {
+    if (!text::contains(file, stem)) return false;
+    const std::string from_top = path::shortened(path::join("/", file), "/");
     const std::string_view name = text::contains(file, "/lib-dynload/") ? path::leaf(file) : from_top;
     if (!on_pythons_path(file) || !name.starts_with(stem)) return false;
     const std::string_view ending = name.substr(stem.size());
@@ -132,9 +133,8 @@ std::vector<env::Owner> recorded_files_of(const env::Environment& environment, s
   };
   std::vector<env::Owner> found;
   for (const env::Package* package : environment.packages().all()) {
-    for (env::RecordedFile& file : environment.packages().files(*package)) {
-      if (is_of_module(file.path))
-        found.push_back({package, path::join(environment.prefix(), file.path), std::move(file)});
+    for (const env::ListedFile file : environment.packages().files(*package)) {
+      if (is_of_module(file.path)) found.push_back({package, path::join(environment.prefix(), file.path), file.copy()});
     }
   }
   return found;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/folding.h"
+#include "base/lists.h"
 #include "base/parallel.h"
 #include "base/path.h"
 #include "env/library_name.h"
@@ -23,20 +24,34 @@ constexpr auto data_extensions = std::to_array<std::string_view>(
      "pyx", "rst",  "svg",   "tcl", "toml", "ttf", "txt", "xml", "yaml", "yml", "zip"});
 static_assert(std::ranges::is_sorted(data_extensions));
 
-bool is_data(std::string_view name) {
+bool is_litter(std::string_view name) {
   // An AppleDouble file takes the name of the file whose attributes it holds.
   if (name.starts_with("._")) return true;
   // conda renames what it cannot delete.
   if (name.ends_with(".c~") || name.ends_with(".conda_trash")) return true;
   // A repair stages its new files under these names, and a killed one leaves them.
-  if (name.starts_with(".rpathfix-") && name.ends_with(".tmp")) return true;
+  return name.starts_with(".rpathfix-") && name.ends_with(".tmp");
+}
+
+bool is_data(std::string_view name) {
   const std::size_t dot = name.rfind('.');
   return dot != std::string_view::npos && std::ranges::binary_search(data_extensions, name.substr(dot + 1));
 }
 
 /// Every python brings these two, whose thousands of files have no extension.
+constexpr auto data_folders = std::to_array<std::string_view>({"share/terminfo", "share/zoneinfo"});
+
 bool is_data_folder(std::string_view folder) {
-  return folder.ends_with("/share/terminfo") || folder.ends_with("/share/zoneinfo");
+  return path::parent(folder).ends_with("/share") &&
+         std::ranges::any_of(data_folders, [&](std::string_view tail) { return folder.ends_with(tail); });
+}
+
+constexpr std::uint64_t type_bits = 3;
+
+/// With 62 bits, two paths of one environment do not share one.
+std::uint64_t hash_of_path(std::uint64_t folder_hash, std::string_view name) {
+  constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
+  return (folder_hash * odd + std::hash<std::string_view>{}(name)) & ~type_bits;
 }
 
 std::string folded_stem(std::string_view name) { return text::folded(env::LibraryName::of(name).stem); }
@@ -47,6 +62,7 @@ struct Contents {
   std::vector<std::string> folders;
   std::vector<std::string> files;
   std::vector<std::string> links;
+  std::vector<std::uint64_t> listed;
 };
 
 /// Tells the folders that are no part of the one where the walk began.
@@ -54,6 +70,8 @@ class Boundary {
  public:
   Boundary(const fs::Disk& disk, const std::string& top)
       : disk_(disk), top_(top), is_cache_(env::is_in_package_cache(disk, top)) {}
+
+  const std::string& top() const { return top_; }
 
   bool excludes(const std::string& folder) const {
     const env::Area area = env::area_of(disk_, top_, folder);
@@ -66,20 +84,24 @@ class Boundary {
   bool is_cache_;
 };
 
-Contents contents_of(const fs::Disk& disk, const Boundary& boundary, const std::string& folder, std::size_t level) {
+Contents contents_of(const fs::Disk& disk, const Boundary& boundary, const std::string& folder, std::size_t level,
+                     Inventory::Kept kept) {
   // Through the view, since the disk would keep every listing.
   const fs::OrErrno<std::vector<fs::Entry>> listing = disk.view()->list(folder);
   if (listing.error == ENOENT) return {};  // Another program has just removed it.
   Contents contents{.closed = !listing || level >= limits::folder_depth};
   if (contents.closed) return contents;
   if (std::ranges::any_of(listing.value, env::bears_on_area, &fs::Entry::name) && boundary.excludes(folder)) return {};
+  const std::uint64_t folder_hash = std::hash<std::string_view>{}(path::below(folder, boundary.top()).value_or(""));
   for (const fs::Entry& entry : listing.value) {
+    contents.listed.push_back(hash_of_path(folder_hash, entry.name) | static_cast<std::uint64_t>(entry.type));
     if (entry.type == fs::FileType::folder) {
       std::string below = path::join(folder, entry.name);
       const bool is_excluded = env::bears_on_area(entry.name) && boundary.excludes(below);
       if (!is_excluded && !is_data_folder(below) && !python::is_pip_leftover(below) && !entry.name.ends_with(".dSYM"))
         contents.folders.push_back(std::move(below));
-    } else if (entry.type != fs::FileType::other && !is_data(entry.name)) {
+    } else if (entry.type != fs::FileType::other && !is_litter(entry.name) &&
+               (kept == Inventory::Kept::everything || !is_data(entry.name))) {
       (entry.type == fs::FileType::link ? contents.links : contents.files).push_back(path::join(folder, entry.name));
     }
   }
@@ -88,26 +110,39 @@ Contents contents_of(const fs::Disk& disk, const Boundary& boundary, const std::
 
 }  // namespace
 
-Inventory::Inventory(const Machine& machine, const std::string& real_folder, std::size_t depth) {
+Inventory::Inventory(const Machine& machine, const std::string& real_folder, std::size_t depth, Kept kept) {
   const Boundary boundary(machine.disk(), real_folder);
   std::vector<std::string> folders = {real_folder};
   for (std::size_t level = 0; !folders.empty() && level <= depth; ++level) {
     std::vector<Contents> found(folders.size());
     constexpr std::size_t worth_a_thread = 8;
     parallel_for(folders.size(), folders.size() < worth_a_thread ? 1 : machine.setup().jobs,
-                 [&](std::size_t i) { found[i] = contents_of(machine.disk(), boundary, folders[i], level); });
+                 [&](std::size_t i) { found[i] = contents_of(machine.disk(), boundary, folders[i], level, kept); });
     std::vector<std::string> below;
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (found[i].closed) closed_folders_.push_back(folders[i]);
       std::ranges::move(found[i].folders, std::back_inserter(below));
       std::ranges::move(found[i].files, std::back_inserter(files_));
       std::ranges::move(found[i].links, std::back_inserter(links_));
+      append(listed_, found[i].listed);
     }
     folders = std::move(below);
   }
   std::ranges::sort(files_);
   std::ranges::sort(links_);
   std::ranges::sort(closed_folders_);
+  std::ranges::sort(listed_);
+}
+
+std::optional<fs::FileType> Inventory::type_at(std::string_view relative) const {
+  const std::uint64_t hash = hash_of_path(std::hash<std::string_view>{}(path::parent(relative)), path::leaf(relative));
+  const auto found = std::ranges::lower_bound(listed_, hash);
+  if (found == listed_.end() || (*found & ~type_bits) != hash) return std::nullopt;
+  return static_cast<fs::FileType>(*found & type_bits);
+}
+
+bool Inventory::passes_over(std::string_view relative) {
+  return std::ranges::any_of(data_folders, [&](std::string_view folder) { return path::is_within(relative, folder); });
 }
 
 const std::vector<std::string>& Inventory::with_stem_of(std::string_view leaf) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -14,8 +16,17 @@ namespace rpathfix::scan {
 /// extensions, debug symbols, and the package caches and other environments that lie inside. Threads may share it.
 class Inventory {
  public:
+  enum class Kept : std::uint8_t { possible_code, everything };
+
   /// Goes `depth` folders down, and follows no link.
-  Inventory(const Machine& machine, const std::string& real_folder, std::size_t depth = limits::folder_depth);
+  Inventory(const Machine& machine, const std::string& real_folder, std::size_t depth = limits::folder_depth,
+            Kept kept = Kept::possible_code);
+
+  /// What the listings showed at a path from the folder, text and data too. Nothing if they had no such name, in that
+  /// very spelling.
+  std::optional<fs::FileType> type_at(std::string_view relative) const;
+  /// Whether a path from a prefix lies in one of the folders of data that are not listed.
+  static bool passes_over(std::string_view relative);
 
   const std::vector<std::string>& files() const { return files_; }
   const std::vector<std::string>& links() const { return links_; }
@@ -29,6 +40,7 @@ class Inventory {
   std::vector<std::string> files_;
   std::vector<std::string> links_;
   std::vector<std::string> closed_folders_;
+  std::vector<std::uint64_t> listed_;  ///< A hash of each path, with its type in the lowest bits. Sorted.
   Lazy<std::unordered_map<std::string, std::vector<std::string>>> by_stem_;
 };
 

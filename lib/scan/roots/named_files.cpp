@@ -7,6 +7,7 @@
 #include "env/formats/reading.h"
 #include "scan/hosts/python.h"
 #include "scan/hosts/r.h"
+#include "scan/roots/outside_roots.h"
 
 namespace rpathfix::scan {
 namespace {
@@ -35,11 +36,35 @@ NamedFiles::NamedFiles(const ActivatedEnv& env, const std::vector<std::string>& 
       if (package != nullptr && (spelling == name || !is_known())) add_package(*package, true);
     }
   }
+  add_outside();
+}
+
+/// The packages that are named or required may be editable, or hidden by another copy.
+void NamedFiles::add_outside() {
+  const auto is_wanted = [&](const std::string& file) { return own_.contains(file) || required_.contains(file); };
+  for (const python::Import& import : env_.python_path().outside()) {
+    const bool is_new = std::ranges::count(outside_, import.path, &python::Import::path) == 0;
+    if (!is_new || !(is_wanted(import.pth) || is_wanted(import.hidden) || is_wanted(import.hidden + "/__init__.py")))
+      continue;
+    outside_.push_back(import);
+    for (const Root& module : modules_of(env_, import)) required_.insert(module.path);
+  }
 }
 
 void NamedFiles::add_import(const std::string& name) {
   std::vector<const env::Package*> owners;
   const std::string relative = text::replace_all(name, ".", "/");
+  for (python::Import& import : env_.python_path().find(name.substr(0, name.find('.')))) {
+    if (import.origin == python::Import::Origin::environment) continue;
+    const std::size_t slash = relative.find('/');
+    const std::size_t known = starts_.size();
+    if (slash != std::string::npos) add_start(import.path + relative.substr(slash), owners);
+    // A build folder is not laid out as the package is.
+    if (starts_.size() == known)
+      starts_.push_back(env_.disk().resolve(import.path).is_folder() ? import.path + "/" : import.path);
+    if (const env::Package* wheel = import.pth.empty() ? nullptr : owner_of(import.pth)) owners.push_back(wheel);
+    outside_.push_back(std::move(import));
+  }
   for (const std::string& folder : module_folders(env_.environment())) {
     add_start(path::join(folder, relative), owners);
     // ssl, sqlite3 and ctypes keep their compiled part in _ssl and so on.
@@ -53,7 +78,6 @@ void NamedFiles::add_import(const std::string& name) {
   // Its files may all be gone.
   for (const env::Owner& file : python::recorded_files_of(env_.environment(), name, true)) {
     owners.push_back(file.package);
-    if (file.path.ends_with(".py")) sources_.push_back(file);
     starts_.push_back(file.path.ends_with("/__init__.py") ? std::string(path::parent(file.path)) + "/" : file.path);
   }
   for (const env::Package* owner : owners) {
@@ -99,14 +123,14 @@ const env::Package* NamedFiles::owner_of(const std::string& file) const {
 
 std::vector<std::string> NamedFiles::files_of(const env::Package& package) const {
   std::vector<std::string> files;
-  for (const env::RecordedFile& file : env_.environment().packages().files(package)) {
+  for (const env::ListedFile file : env_.environment().packages().files(package)) {
     files.push_back(path::join(env_.prefix(), file.path));
     // libblas has nothing but links to another package's library.
     if (file.type == env::RecordedFile::Type::link) files.push_back(env_.disk().resolve(files.back()).path);
   }
   if (!linked_packages_) return files;
   if (const env::Package* linked = linked_packages_->find(package.name)) {
-    for (const env::RecordedFile& file : linked_packages_->files(*linked))
+    for (const env::ListedFile file : linked_packages_->files(*linked))
       files.push_back(path::join(linked_site_, file.path));
   }
   return files;
@@ -117,7 +141,14 @@ bool NamedFiles::is_own(const std::string& path) const {
          std::ranges::any_of(starts_, [&](const std::string& start) { return path.starts_with(start); });
 }
 
+bool NamedFiles::is_for_python() const {
+  const auto is_pythons = [&](const std::string& file) { return file.starts_with(env_.prefix() + "/lib/python"); };
+  return !outside_.empty() || std::ranges::any_of(starts_, is_pythons) || std::ranges::any_of(own_, is_pythons);
+}
+
 bool NamedFiles::covers(const Root& root) const {
+  const auto hides_it = [&](const python::Import& import) { return path::is_within(root.path, import.hidden); };
+  if (std::ranges::any_of(outside_, hides_it)) return false;
   return is_own(root.path) || (root.kind == Root::Kind::module && required_.contains(root.path));
 }
 

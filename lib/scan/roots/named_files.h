@@ -21,16 +21,20 @@ class NamedFiles {
   /// The packages that are named or hold what is, and then those that they require.
   const std::vector<const env::Package*>& packages() const { return packages_; }
 
-  /// The .py files that records list for the imports that are named.
-  const std::vector<env::Owner>& sources() const { return sources_; }
-
   /// Whether it is one of the named package's or subpackage's own files.
   bool is_own(const std::string& path) const;
   /// Whether it is that, or a module of a package that is required.
   bool covers(const Root& root) const;
+  /// Whether it is a file of a package that is required.
+  bool is_required(const std::string& path) const { return required_.contains(path); }
+  /// Whether one of the names stands for python code.
+  bool is_for_python() const;
+  /// The imports, named or required, that python finds outside the environment.
+  const std::vector<python::Import>& outside() const { return outside_; }
 
  private:
   void add_import(const std::string& name);
+  void add_outside();
   void add_start(const std::string& start, std::vector<const env::Package*>& owners);
   void add_package(const env::Package& package, bool with_its_files);
 
@@ -46,7 +50,7 @@ class NamedFiles {
   std::set<std::string> own_;
   std::set<std::string> required_;
   std::vector<const env::Package*> packages_;
-  std::vector<env::Owner> sources_;
+  std::vector<python::Import> outside_;
 };
 
 /// Whether an argument has the form of such a name, and not that of a path.

@@ -25,7 +25,7 @@ struct Root {
   bool named = false;         ///< The user asked about this file.
   bool seen_to_fail = false;  ///< The user saw it fail.
   bool optional = false;      ///< Healthy environments have such files that do not load, such as a database plug-in.
-  bool is_lost = false;       ///< A record lists it, and it is gone.
+  bool is_lost = false;       ///< A package that is judged lists it, and it leads nowhere.
   std::vector<std::string> opened_first = {};  ///< Real paths of what the host has loaded before it comes to this file.
 
   /// A library that is not opened if another root loads it.
