@@ -183,7 +183,7 @@ std::vector<std::string> notes_on(const Diagnosis& diagnosis) {
   }
   if (has_error(diagnosis)) return notes;
   append(notes, notes_on_parent_packages(diagnosis));
-  if (diagnosis.from_paste) return notes;
+  if (diagnosis.from_paste || !diagnosis.findings.empty()) return notes;
   constexpr std::size_t most_told = 3;
   for (const Finding& remark : std::span(diagnosis.remarks).first(std::min(diagnosis.remarks.size(), most_told)))
     notes.push_back(describe(*diagnosis.env, remark).message);

@@ -66,7 +66,8 @@ class Comparer {
         image.slice == nullptr || is_other_version(search.load_path, image.path, *image.slice)) {
       return false;
     }
-    return old_.lacks_symbols(search) ||
+    // A later request for it is answered without a search.
+    return old_.lacks_symbols(search) || counterpart.attempts.back().origin == dyld::Origin::already_loaded ||
            std::ranges::count(search.attempts, counterpart.attempts.back().path, &dyld::Attempt::path) > 0;
   }
 

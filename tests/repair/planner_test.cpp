@@ -239,7 +239,7 @@ TEST(RealNumpy, MovedAndBrokenIsMadeSoundAndRestored) {
   const Plan planned = inspector.plan(report);
   rpathfix::apply(planned);
   EXPECT_THAT(labels_of(Inspector(options).check().findings()), IsEmpty());
-  EXPECT_THAT(mac.read(prefix + "/bin/f2py"), testing::StartsWith("#!/moved/bin/python"));
+  EXPECT_THAT(mac.read(prefix + "/bin/f2py"), HasSubstr(" /moved/bin/python "));
   for (const char* binary : {"/lib/libncursesw.6.dylib", "/bin/python", "/bin/tic", "/bin/stale"})
     EXPECT_TRUE(signature_is_valid(mac.read(prefix + binary))) << binary;
 

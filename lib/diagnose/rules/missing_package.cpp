@@ -72,7 +72,7 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
     cause.events = cause.reversible = {events.front()};
     cause.revision = events.front().revision;
   }
-  if (!absent.build.empty()) {
+  if (!absent.version.empty()) {
     finding.packages.absence.unrecorded = absent;
   } else if (absent.name == "python" && !env.environment().python_version().empty()) {
     finding.packages.absence.unrecorded = python_for_packages(env);
@@ -92,7 +92,7 @@ void describe(FindingWriter& writer) {
     return writer.headline(fmt::format("{} is not installed, though {} {} it. Nothing is known to fail for that.", name,
                                        text::listed(requiring), requiring.size() == 1 ? "requires" : "require"));
   }
-  const bool was_interrupted = !absent.package.build.empty();
+  const bool was_interrupted = !absent.package.version.empty();
   if (absent.sign == Sign::half_linked || writer.finding().affected.empty()) {
     writer.headline(
         fmt::format("{} is {} installed", name, absent.sign == Sign::half_linked ? "only half" : "no longer"));

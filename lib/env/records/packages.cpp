@@ -153,6 +153,7 @@ class Packages::Records {
   }
 
   /// Older conda packages left INSTALLER saying "pip". Theirs is a RECORD that conda lists and pip has not replaced.
+  /// It may be lost, along with INSTALLER.
   bool came_with_conda(const InstalledRecord& wheel) const {
     const std::string list = wheel.list_path();
     const std::string_view relative = path::below(list, prefix_).value_or("");
@@ -160,7 +161,8 @@ class Packages::Records {
       const std::optional<RecordedFile> file = record->is_wheel() ? std::nullopt : record->files().find(relative);
       if (!file) return false;
       const std::string& expected = file->expected_sha256();
-      return expected.empty() || expected == to_hex(digest(Hash::sha256, read_text(disk_, list)));
+      return expected.empty() || !disk_.resolve(list) ||
+             expected == to_hex(digest(Hash::sha256, read_text(disk_, list)));
     });
   }
 

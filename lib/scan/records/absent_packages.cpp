@@ -12,12 +12,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "env/formats/reading.h"
-#include "env/records/record.h"
 #include "scan/activated_env.h"
 #include "scan/hosts/python.h"
 #include "scan/hosts/python_imports.h"
 #include "scan/hosts/r.h"
 #include "scan/quirks.h"
+#include "scan/records/half_linked.h"
 
 namespace rpathfix::scan {
 namespace {
@@ -44,7 +44,9 @@ class AbsenceFinder {
     });
 
     for (const auto& [name, packages] : requiring) add_if_interpreter(name, packages);
-    for (const std::string& file : unlisted_sources()) add_if_half_linked(file);
+    for (AbsentPackage& half : half_linked_packages(env_)) {
+      if (is_absent(half.package.name)) add(std::move(half));
+    }
     for (const std::string& name : env_.environment().history().requested()) {
       if (std::optional<Package> build = is_absent(name) ? last_installed(name) : std::nullopt)
         add({std::move(*build), Sign::requested});
@@ -103,60 +105,6 @@ class AbsenceFinder {
     AbsentPackage interpreter{build.value_or(Package{.name = name}), Sign::interpreter};
     for (const Package* package : requiring) append(interpreter.broken, starts_of(*package));
     if (!interpreter.broken.empty()) add(std::move(interpreter));
-  }
-
-  /// A file of each folder in site-packages that has code, and that no record lists.
-  std::vector<std::string> unlisted_sources() const {
-    const std::string_view relative_site = path::below(site_, env_.prefix()).value_or("");
-    std::set<std::string_view> listed;
-    for (const Package* package : installed_.all()) {
-      std::string_view last;
-      for (const env::ListedFile file : installed_.files(*package)) {
-        const std::string_view below = path::below(file.path, relative_site).value_or("");
-        if (const std::string_view top = below.substr(0, below.find('/')); top != last) listed.insert(last = top);
-      }
-    }
-    std::vector<std::string> sources;
-    for (const fs::Entry& entry : env_.disk().list(site_)) {
-      if (entry.type != fs::FileType::folder || listed.contains(entry.name)) continue;
-      const std::vector<std::string> files = env::paths_in(env_.disk(), path::join(site_, entry.name), ".py");
-      if (!files.empty()) sources.push_back(files.front());
-    }
-    return sources;
-  }
-
-  /// A client writes the record and the history last, so one that was killed has left neither.
-  void add_if_half_linked(const std::string& source) {
-    const std::string relative(path::below(source, env_.prefix()).value_or(""));
-    for (const Package& cached : env_.cache().with_file(relative)) {
-      const std::string in_cache =
-          path::join(cached.cache_folders.front(), cached.is_noarch_python ? env::noarch_path(relative) : relative);
-      if (!is_absent(cached.name) || env::read_text(env_.disk(), in_cache) != env::read_text(env_.disk(), source))
-        continue;
-      std::optional<bool> is_whole = is_linked_whole(cached);
-      if (!is_whole) continue;
-      if (!*is_whole) add({cached, Sign::half_linked, {source}});
-      return;
-    }
-  }
-
-  /// Nothing if a file that is there is another build's.
-  std::optional<bool> is_linked_whole(const Package& cached) const {
-    const std::string& folder = cached.cache_folders.front();
-    bool is_whole = true;
-    for (const env::ListedFile file : env_.cache().files_in(folder)) {
-      const std::string whole =
-          path::join(file.path.starts_with("site-packages/") ? path::parent(site_) : env_.prefix(), file.path);
-      const Need need = need_for(path::below(whole, env_.prefix()).value_or(""));
-      if (need != Need::code && need != Need::module) continue;
-      const fs::Resolved& there = env_.disk().resolve(whole);
-      is_whole &= static_cast<bool>(there);
-      const auto size_of = [&](const std::string& real) { return env_.disk().stat(real).value.size; };
-      // The last one may have been cut short.
-      const std::uint64_t size = there && file.placeholder.empty() ? size_of(there.path) : 0;
-      if (size > 0 && size != size_of(path::join(folder, file.path)) && need == Need::code) return std::nullopt;
-    }
-    return is_whole;
   }
 
   /// A cached build tells the names by which it is imported, if they are not like its own.

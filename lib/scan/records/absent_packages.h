@@ -19,7 +19,7 @@ struct AbsentPackage {
     imported,     ///< A package requires it, and imports it whenever it is imported itself.
     required,     ///< A package requires it, and nothing is known to fail for want of it.
   };
-  env::Package package;  ///< With a version and a build if the sign tells them.
+  env::Package package;  ///< With a version and a build, as far as the sign tells them.
   Sign sign = Sign::required;
   std::vector<std::string> broken = {};  ///< The files that start the imports which fail.
 };

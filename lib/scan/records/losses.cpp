@@ -60,6 +60,7 @@ PackageLosses compare(const ActivatedEnv& env, const env::Package& package, bool
       how = How::diverted;
     } else if (listed && file.type == Type::link) {
       ++losses.links_left;
+      if (with_unlisted || need_for(file.path) >= Need::library) how = loss_of(env, file);
     } else if (listed || with_unlisted || file.type == Type::link || need_for(file.path) != Need::spare) {
       how = loss_of(env, file);
     }
@@ -136,7 +137,8 @@ std::vector<LostFile> lost_files_of(const ActivatedEnv& env) {
   for (LostFile& file : losses.files) {
     if (file.how == How::with_all_links && !lost_links) file.how = How::deleted;
     const std::string_view from_prefix = std::string_view(file.path).substr(env.prefix().size());
-    if ((file.how == How::deleted && file.need == Need::spare) || replacements.has(file) ||
+    if ((file.how == How::deleted && file.need == Need::spare) ||
+        (file.how != How::with_its_cache && replacements.has(file)) ||
         (file.need >= Need::library && !python::other_python_of(env.environment(), from_prefix).empty()) ||
         (file.path.ends_with(".py") && file.how == How::deleted && has_compiled_form(env.disk(), file.path)))
       continue;

@@ -98,7 +98,8 @@ Contents contents_of(const fs::Disk& disk, const Boundary& boundary, const std::
     if (entry.type == fs::FileType::folder) {
       std::string below = path::join(folder, entry.name);
       const bool is_excluded = env::bears_on_area(entry.name) && boundary.excludes(below);
-      if (!is_excluded && !is_data_folder(below) && !python::is_pip_leftover(below) && !entry.name.ends_with(".dSYM"))
+      if (!is_excluded && (kept == Inventory::Kept::everything || !is_data_folder(below)) &&
+          !python::is_pip_leftover(below) && !entry.name.ends_with(".dSYM"))
         contents.folders.push_back(std::move(below));
     } else if (entry.type != fs::FileType::other && !is_litter(entry.name) &&
                (kept == Inventory::Kept::everything || !is_data(entry.name))) {
