@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "base/text.h"
 
 namespace rpathfix {
 
@@ -34,6 +35,14 @@ std::optional<std::string> c_string_at(const Source& content, std::uint64_t offs
     if (end != std::string::npos) return string;
   }
   return std::nullopt;
+}
+
+bool is_text(const Source& content) {
+  bool has_nul = content.size() > limits::record_bytes;
+  for (std::uint64_t at = 0; at < content.size() && !has_nul; at += limits::mebibyte)
+    has_nul =
+        text::contains(content.read(at, std::min<std::uint64_t>(limits::mebibyte, content.size() - at)), {"\0", 1});
+  return !has_nul;
 }
 
 }  // namespace rpathfix

@@ -121,6 +121,7 @@ struct FilesAtFault {
   FaultyBuilds faulty_builds;
   std::vector<const env::Package*> stranded;   ///< Installing them again would put them where python looks.
   std::vector<const env::Package*> unmovable;  ///< Only installing them again can give them the new prefix.
+  bool prefix_is_unfit = false;                ///< A script could not hold the new prefix, even if a client wrote it.
 };
 
 /// What records, the history, the package caches and other environments add. Reading those takes time, so it is left

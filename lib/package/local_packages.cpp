@@ -35,6 +35,7 @@ bool was_signed_after_hashing(const env::RecordedFile& file, const Source& conte
 
 bool has_its_code(const fs::Disk& disk, const LocalPackage& local) {
   return std::ranges::all_of(local.files, [&](const env::RecordedFile& file) {
+    if (file.path.ends_with(".py")) return static_cast<bool>(disk.resolve_parent(path::join(local.folder, file.path)));
     if (!may_be_code(file.path) || file.type == env::RecordedFile::Type::folder) return true;
     const fs::Resolved place = disk.resolve_parent(path::join(local.folder, file.path));
     const std::string& expected = local.is_installed ? file.expected_sha256() : file.sha256;

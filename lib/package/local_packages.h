@@ -34,7 +34,8 @@ class LocalPackages {
 
   LocalPackage with_files(LocalPackage local) const;
 
-  /// Whether every program, library and link that with_files() listed is there, with its recorded hash.
+  /// Whether every program, library and link that with_files() listed is there, with its recorded hash, and so is all
+  /// its python code.
   bool is_intact(const LocalPackage& local) const;
 
  private:

@@ -13,6 +13,7 @@
 #include "base/lists.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "base/source_search.h"
 #include "base/text.h"
 #include "edit/editor.h"
 #include "env/formats/reading.h"
@@ -37,9 +38,10 @@ std::string python_version_after(const Environment& environment, const Transacti
   return environment.python_version();
 }
 
-/// Another environment's copy has that one's prefix written in, which its hashes show.
+/// Another environment's copy has that one's prefix written in, which its hashes show. An entry point has none.
 bool holds_prefix(const LocalPackage& local, const env::RecordedFile& file) {
-  return local.is_installed ? file.had_prefix_written_in() : !file.placeholder.empty();
+  return local.is_installed ? file.had_prefix_written_in() || (file.sha256.empty() && file.path.starts_with("bin/"))
+                            : !file.placeholder.empty();
 }
 
 /// A file with some content, a copy of a file on the disk, or else a link.
@@ -204,11 +206,10 @@ class Linker {
     try {
       SourcePtr content = local.is_installed ? original : with_prefix(file, original);
       const macho::Image image = macho::read_image(*content);
-      if (image.slices.empty()) return content;
-      return edit::edited(content,
-                          local.is_installed ? PrefixMove({local.folder}, environment_.prefix()).edits_for(image)
-                                             : std::vector<edit::Edit>(),
-                          place);
+      if (image.slices.empty() && (!local.is_installed || !is_text(*content))) return content;
+      const PrefixMove move({local.folder}, environment_.prefix());
+      if (image.slices.empty()) return memory_source(move.moved_text(content->read(0, content->size())));
+      return edit::edited(content, local.is_installed ? move.edits_for(image) : std::vector<edit::Edit>(), place);
     } catch (const Error& error) {
       rethrow_if_read_failed(error);
       return original;  // Damage is for the check to find.

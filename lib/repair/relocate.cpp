@@ -6,6 +6,7 @@
 
 #include "base/fail.h"
 #include "base/path.h"
+#include "env/places/former_prefixes.h"
 #include "repair/remedies.h"
 
 namespace rpathfix::repair {
@@ -63,6 +64,20 @@ Restoration relocate(const ActivatedEnv& env, const std::string& path) {
     return {from_cache(env, *holder).remedies,
             fmt::format("in {}, {}", path::shortened(path, env.prefix()), error.what())};
   }
+}
+
+std::optional<Step> list_unmoved(const ActivatedEnv& env, const std::vector<std::string>& paths) {
+  std::string lines;
+  for (const std::string& file : paths) {
+    if (const std::optional<scan::PrefixHolder> holder = scan::prefix_holder_at(env, file))
+      lines += fmt::format("{}\t{}\n", holder->old_prefix, path::below(file, env.prefix()).value_or(""));
+  }
+  if (lines.empty()) return std::nullopt;
+  return Step{.kind = Step::Kind::put_file,
+              .path = path::join(env.prefix(), env::unmoved_list),
+              .description = "list the files that still hold a former prefix, so that a check remembers them",
+              .content = memory_source(std::move(lines)),
+              .mode = 0644};
 }
 
 }  // namespace rpathfix::repair

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ Restoration restore_as_installed(const ActivatedEnv& env, const env::Owner& owne
 
 /// Writes the environment's prefix into a file or link, wherever a former one stands.
 Restoration relocate(const ActivatedEnv& env, const std::string& path);
+
+/// Lists the files among these that a relocation leaves with a former prefix. Nothing if there are none.
+std::optional<Step> list_unmoved(const ActivatedEnv& env, const std::vector<std::string>& paths);
 
 /// Leads a search to the library of that name in the environment.
 Remedies reach(const ActivatedEnv& env, const scan::Fault& fault);

@@ -12,6 +12,7 @@
 #include "diagnose/rule.h"
 #include "journal/prefix.h"
 #include "repair/proposals.h"
+#include "repair/remedies.h"
 #include "scan/faults/obstacle.h"
 
 namespace rpathfix::repair {
@@ -82,6 +83,22 @@ bool mends_unmet_paths(const diagnose::Finding& finding) {
          (!evidence.placeholder.empty() && !finding.unmet_paths().empty());
 }
 
+/// The list goes with each file that is relocated, so that it is written if any is.
+void remember_unmoved(const diagnose::Diagnosis& diagnosis, std::vector<Task>& tasks) {
+  const auto relocates = [&](const Task& task) {
+    return task.faults.empty() && !diagnosis.findings[task.finding].evidence.former_prefix.empty();
+  };
+  std::vector<std::string> unmoved;
+  for (const Task& task : tasks) {
+    if (relocates(task) && task.remedies.empty()) unmoved.push_back(task.path);
+  }
+  const std::optional<Step> list = list_unmoved(*diagnosis.env, unmoved);
+  if (!list || !reason_not_to_write(diagnosis, list->path).empty()) return;
+  for (Task& task : tasks) {
+    if (relocates(task) && !task.remedies.empty()) task.remedies.front().steps.push_back(*list);
+  }
+}
+
 }  // namespace
 
 std::string_view why_beyond_repair(const diagnose::Diagnosis& diagnosis, const diagnose::Finding& finding) {
@@ -113,6 +130,7 @@ std::vector<Task> tasks_for(const diagnose::Diagnosis& diagnosis, RemedyScope re
     propose(env, repointer, diagnosis.findings[tasks[i].finding], remedy_scope, tasks[i]);
     keep_permitted(diagnosis, remedy_scope, tasks[i]);
   });
+  remember_unmoved(diagnosis, tasks);
   return tasks;
 }
 

@@ -10,22 +10,16 @@
 #include "base/limits.h"
 #include "base/parallel.h"
 #include "base/path.h"
+#include "base/source_search.h"
 #include "base/text.h"
 #include "env/formats/reading.h"
+#include "env/places/former_prefixes.h"
 #include "scan/activated_env.h"
 
 namespace rpathfix::scan {
 namespace {
 
 using Form = PrefixHolder::Form;
-
-bool is_text(const Source& content) {
-  bool has_nul = content.size() > limits::record_bytes;
-  for (std::uint64_t at = 0; at < content.size() && !has_nul; at += limits::mebibyte)
-    has_nul =
-        text::contains(content.read(at, std::min<std::uint64_t>(limits::mebibyte, content.size() - at)), {"\0", 1});
-  return !has_nul;
-}
 
 /// What the conda package that owns the file now says of it.
 std::optional<env::RecordedFile> conda_record_of(const ActivatedEnv& env, const std::string& file) {
@@ -44,8 +38,9 @@ bool came_as_packaged(const ActivatedEnv& env, const std::optional<env::Recorded
 
 std::optional<PrefixHolder> holder_among_files(const ActivatedEnv& env, const std::string& file,
                                                const package::PrefixMove& move) {
-  const fs::OrErrno<SourcePtr> content =
-      file.ends_with(".pyc") ? fs::OrErrno<SourcePtr>() : env.disk().view()->open(file);
+  const fs::OrErrno<SourcePtr> content = file.ends_with(".pyc") || file.ends_with(env::unmoved_list)
+                                             ? fs::OrErrno<SourcePtr>()
+                                             : env.disk().view()->open(file);
   if (content.value == nullptr) return std::nullopt;
   // Nobody edits so large a file by hand, and these are most of an environment's bytes.
   if (content.value->size() > limits::mebibyte && came_as_packaged(env, conda_record_of(env, file)))

@@ -88,7 +88,10 @@ class Surveyor {
   std::vector<Root> roots_of_environment() const {
     std::vector<Root> roots;
     const auto read_ahead = [&] {
-      if (!survey_.scope.files_alone) env_.environment().packages().all();
+      if (survey_.scope.files_alone) return;
+      env_.environment().packages().all();
+      env_.environment().former_prefixes();
+      env_.environment().history();
     };
     parallel_pair(env_.machine().setup().jobs, [&] { roots = roots_in(env_, env_.inventory()); }, read_ahead);
     // A client is still at work while a post-link script runs.

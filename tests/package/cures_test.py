@@ -163,6 +163,41 @@ def removal_with_no_cache(env: Env) -> None:
     env.empty_the_cache()
 
 
+def python_removed(env: Env) -> None:
+    env.create(*NUMPY)
+    env.ask("remove", "--force", "python")
+
+
+def libiconv_removed_where_macos_has_one(env: Env) -> None:
+    env.create("libarchive")
+    env.ask("remove", "--force", "libiconv")
+
+
+def install_killed(env: Env) -> None:
+    env.create("python=3.11")
+    history = (env.prefix / "conda-meta/history").read_text()
+    env.ask("install", "numpy")
+    env.healthy = set(env.records())
+    files = env.records()["numpy"]["files"]
+    for file in files[len(files) // 2 :]:
+        (env.prefix / file).unlink(missing_ok=True)
+    next(env.prefix.glob("conda-meta/numpy-*.json")).unlink()
+    (env.prefix / "conda-meta/history").write_text(history)
+
+
+def record_emptied(env: Env) -> None:
+    env.create(*CURL)
+    next(env.prefix.glob("conda-meta/zstd-*.json")).write_text("")
+
+
+def soft_links_into_a_cleaned_cache(env: Env) -> None:
+    env.create(*CURL)
+    shutil.rmtree(env.prefix)
+    soft = ("CONDA_ALWAYS_SOFTLINK=true", "MAMBA_ALWAYS_SOFTLINK=true")
+    env.call("env", *soft, env.client, "create", "-p", env.prefix, *CURL)
+    env.empty_the_cache()
+
+
 BREAKAGES = (
     openblas_went_back,
     blas_family_removed,
@@ -177,6 +212,11 @@ BREAKAGES = (
     removal_with_no_history,
     python_cut_off_with_no_cache,
     removal_with_no_cache,
+    python_removed,
+    libiconv_removed_where_macos_has_one,
+    install_killed,
+    record_emptied,
+    soft_links_into_a_cleaned_cache,
 )
 
 

@@ -45,7 +45,7 @@ TEST_F(Restore, BringsBackPythonCodeWithTheModule) {
   mac.remove(base_prefix + "/pkgs/ink-1.0-h0_0" + code.substr(base_prefix.size()));
   const Finding finding = only("error[missing-file]");
   EXPECT_EQ(finding.fix(), "none");
-  EXPECT_THAT(commands_of(finding).at(0), HasSubstr("--force-reinstall"));
+  EXPECT_THAT(words_of(finding), HasSubstr("--force-reinstall"));
 }
 
 TEST_F(Restore, LeavesWhatPipWrote) {

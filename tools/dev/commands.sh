@@ -179,7 +179,7 @@ use_packages() {
 
 dev_test_install() {
   packages=""
-  [ $# -gt 0 ] || set -- archive wheel fetch-content conda faulty cures healthy signed
+  [ $# -gt 0 ] || set -- archive wheel fetch-content conda faulty cures moved healthy signed
   for part in "$@"; do
     work=$root/build/test-install/$part
     case $part in
@@ -212,6 +212,13 @@ dev_test_install() {
           python "$root/tests/package/cures_test.py" "$work/${client##*/}" "$tree/bin/rpathfix" "$client"
         done
         ;;
+      moved)
+        use_conda_tools
+        build_quietly
+        for client in "$micromamba" "$conda_tools/bin/conda"; do
+          python "$root/tests/package/moved_test.py" "$work/${client##*/}" "$root/build/bin/rpathfix" "$client"
+        done
+        ;;
       healthy)
         use_real_environments scipy-intel r conda
         build_quietly
@@ -223,7 +230,7 @@ dev_test_install() {
         compile
         sh "$root/tests/package/signed_test.sh" "$work" "$tree/bin/rpathfix" "$tree"
         ;;
-      *) die "the parts are archive, wheel, fetch-content, conda, faulty, cures, healthy and signed, not \"$part\"" ;;
+      *) die "the parts are archive, wheel, fetch-content, conda, faulty, cures, moved, healthy and signed, not \"$part\"" ;;
     esac
   done
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "diagnose/headline.h"
 #include "diagnose/rule.h"
+#include "env/formats/reading.h"
 #include "package/local_packages.h"
 #include "scan/hosts/python.h"
 #include "scan/records/absent_packages.h"
@@ -25,18 +26,16 @@ std::vector<Cause> notice(const RuleContext& context) {
   const scan::NamedFiles* named = context.survey().named.get();
   for (scan::AbsentPackage absent : context.env().absent_packages()) {
     const std::string& name = absent.package.name;
+    const bool is_named = env::is_one_of(name, context.survey().scope.names);
     if (named != nullptr) {
       std::erase_if(absent.broken,
                     [&](const std::string& file) { return !named->is_own(file) && !named->is_required(file); });
-      const auto is_of_name = [&](const std::string& one) { return one == name; };
-      const bool is_named = std::ranges::any_of(context.survey().scope.names, is_of_name);
-      if (absent.broken.empty() && !is_named &&
-          !(name == "python" && absent.sign == Sign::interpreter && named->is_for_python()))
-        continue;
+      const bool runs_it = name == "python" && absent.sign == Sign::interpreter && named->is_for_python();
+      if (absent.broken.empty() && !is_named && !runs_it) continue;
     }
     causes.push_back({.path = path_of(context.env(), absent.package),
                       .evidence = {.absent_package = name, .stops_client = name == "python"},
-                      .severity = absent.sign == Sign::required ? Severity::none : Severity::error,
+                      .severity = absent.sign == Sign::required && !is_named ? Severity::none : Severity::error,
                       .affected = std::move(absent.broken)});
   }
   return causes;
@@ -83,7 +82,7 @@ void describe(FindingWriter& writer) {
   const ActivatedEnv& env = writer.env();
   const scan::AbsentPackage& absent = absent_of(env, writer.finding());
   const std::string& name = absent.package.name;
-  if (absent.sign == Sign::required) {
+  if (writer.finding().severity == Severity::none) {
     std::vector<std::string> requiring;
     for (const env::Package* package : env.environment().packages().all()) {
       if (env::is_conda_package(package) && std::ranges::count(package->depends, name) > 0)
@@ -94,8 +93,7 @@ void describe(FindingWriter& writer) {
   }
   const bool was_interrupted = !absent.package.version.empty();
   if (absent.sign == Sign::half_linked || writer.finding().affected.empty()) {
-    writer.headline(
-        fmt::format("{} is {} installed", name, absent.sign == Sign::half_linked ? "only half" : "no longer"));
+    writer.headline(fmt::format("{} is {} installed", name, absent.sign == Sign::half_linked ? "only half" : "not"));
   } else {
     writer.headline(fmt::format("{} can't be imported because {} is not installed",
                                 subject_of_headline(env, writer.finding().affected), name));

@@ -67,14 +67,14 @@ std::vector<Cause> notice(const RuleContext& context) {
   return causes;
 }
 
-/// Whether `fix` can write the new prefix into it.
-bool can_be_moved(const ActivatedEnv& env, const std::string& file) try {
+/// The code of the error that keeps `fix` from writing the new prefix into it, or "".
+std::string obstacle_to_move(const ActivatedEnv& env, const std::string& file) try {
   const std::optional<scan::PrefixHolder> holder = scan::prefix_holder_at(env, file);
-  return !holder || holder->form == Form::link || holder->form == Form::load_commands ||
-         scan::moved_content(env, *holder) != nullptr;
+  if (holder && (holder->form == Form::text || holder->form == Form::c_strings)) scan::moved_content(env, *holder);
+  return {};
 } catch (const Error& error) {
   rethrow_if_read_failed(error);
-  return false;
+  return error.code();
 }
 
 void investigate(const ActivatedEnv& env, Finding& finding) {
@@ -83,7 +83,9 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
   at_fault.may_differ_from_package =
       !evidence.placeholder.empty() && !finding.faults.empty() && evidence.unpacker.empty();
   for (const std::string& file : evidence.former_prefix.empty() ? std::vector<std::string>() : finding.paths) {
-    const env::Package* owner = can_be_moved(env, file) ? nullptr : env.owner(file);
+    const std::string obstacle = obstacle_to_move(env, file);
+    at_fault.prefix_is_unfit |= obstacle == errc::bad_option;
+    const env::Package* owner = obstacle == errc::no_room ? env.owner(file) : nullptr;
     if (owner != nullptr && std::ranges::count(at_fault.unmovable, owner) == 0) at_fault.unmovable.push_back(owner);
   }
 }
@@ -124,6 +126,8 @@ void describe(FindingWriter& writer) {
   writer.say(
       "The old path is written in {}{}.", writer.with_owner(finding.path()),
       finding.paths.size() == 1 ? "" : fmt::format(" and {}", text::count(finding.paths.size() - 1, "other file")));
+  if (writer.packages().at_fault.prefix_is_unfit)
+    writer.advise("move it to a path with no space or punctuation, which its scripts can hold, and run `rpathfix fix`");
   if (is_copy) writer.say("So this copy runs the original's python and libraries, and its pip installs there.");
   if (!is_copy && env.disk().resolve(env.prefix() + "/bin/conda"))
     writer.say(

@@ -80,6 +80,7 @@ bool could_be_a_prefix(std::string_view folder) {
 struct Votes {
   std::vector<std::string> files;
   bool has_script = false;
+  bool are_listed = false;  ///< In `unmoved_list`.
 };
 
 std::map<std::string, Votes> votes_in(const fs::Disk& disk, const std::string& prefix) {
@@ -93,6 +94,16 @@ std::map<std::string, Votes> votes_in(const fs::Disk& disk, const std::string& p
                                                                       : prefix_in_shebang(disk, prefix, head))];
     one.files.push_back(std::move(file));
     one.has_script = true;
+  }
+  const std::string unmoved = read_text(disk, path::join(prefix, unmoved_list));
+  for (const std::string_view line : LinesOf(unmoved)) {
+    const std::vector<std::string_view> fields = text::split(line, '\t');
+    if (fields.size() != 2 || !path::is_absolute(fields[0]) || !path::is_contained(fields[1])) continue;
+    const fs::OrErrno<SourcePtr> content = disk.open(path::join(prefix, fields[1]));
+    if (!content || offsets_of(*content.value, fields[0]).empty()) continue;
+    Votes& one = votes[path::normalize(fields[0])];
+    one.files.push_back(path::join(prefix, fields[1]));
+    one.are_listed = true;
   }
   return votes;
 }
@@ -159,7 +170,7 @@ FormerPrefixes find_former_prefixes(const Environment& environment) {
   for (const auto& [folder, votes] : ranking) {
     const bool is_recorded = were_written_by_client(environment, votes);
     former.are_recorded |= is_recorded;
-    if (is_recorded || are_credible(environment, folder, votes, votes_for_here)) add(folder);
+    if (is_recorded || votes.are_listed || are_credible(environment, folder, votes, votes_for_here)) add(folder);
   }
   if (votes_for_here > 0 && former.folders.empty()) return former;
   // The history does not quote, so a prefix with a space in it comes out cut short.

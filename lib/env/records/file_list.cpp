@@ -46,9 +46,12 @@ void FileList::add(const ListedFile& file) {
     if (!path::is_contained(file.path)) return;
     normal = path::normalize(file.path);
   }
-  Entry& entry = entries_.emplace_back(Entry{.start = texts_.size(), .type = file.type, .mode = file.mode});
-  const std::array texts = {normal.empty() ? file.path : std::string_view(normal), file.sha256, file.sha256_in_prefix,
-                            file.placeholder};
+  Entry& entry = entries_.emplace_back(Entry{.start = texts_.size(),
+                                             .has_one_hash = file.sha256_in_prefix == file.sha256,
+                                             .type = file.type,
+                                             .mode = file.mode});
+  const std::array texts = {normal.empty() ? file.path : std::string_view(normal), file.sha256,
+                            entry.has_one_hash ? std::string_view() : file.sha256_in_prefix, file.placeholder};
   for (std::size_t i = 0; i < (file.type == RecordedFile::Type::file ? texts.size() : 1); ++i) {
     texts_ += texts[i];
     entry.sizes[i] = static_cast<std::uint32_t>(texts[i].size());
@@ -60,7 +63,7 @@ ListedFile FileList::operator[](std::size_t position) const {
   std::array<std::string_view, 4> texts;
   for (std::size_t i = 0, start = entry.start; i < texts.size(); start += entry.sizes[i++])
     texts[i] = {texts_.data() + start, entry.sizes[i]};
-  return {texts[0], entry.type, texts[1], texts[2], texts[3], entry.mode};
+  return {texts[0], entry.type, texts[1], texts[entry.has_one_hash ? 1 : 2], texts[3], entry.mode};
 }
 
 std::vector<RecordedFile> FileList::copy() const {

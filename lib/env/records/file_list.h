@@ -43,6 +43,8 @@ class FileList {
   FileList() = default;
   explicit FileList(const std::vector<RecordedFile>& files);
 
+  /// Makes room for that much text. What is not used costs no memory.
+  void reserve(std::size_t bytes) { texts_.reserve(bytes); }
   /// The path is made normal. One that would lead out of the prefix is left out.
   void add(const ListedFile& file);
 
@@ -63,6 +65,7 @@ class FileList {
   struct Entry {
     std::size_t start = 0;
     std::array<std::uint32_t, 4> sizes = {};  ///< Of ListedFile's texts, which follow each other.
+    bool has_one_hash = false;                ///< The second is as the first, and is not kept.
     RecordedFile::Type type = RecordedFile::Type::file;
     RecordedFile::Mode mode = RecordedFile::Mode::text;
   };

@@ -15,10 +15,10 @@ namespace rpathfix::env {
 namespace {
 
 RecordStore::Content content_of(const fs::Disk& disk, const std::string& path) try {
-  const std::optional<std::string> json = disk.read(path);
+  const fs::OrErrno<SourcePtr> json = disk.open(path);
   if (!json) fail(errc::malformed, "it cannot be opened");
-  if (json->empty()) fail(errc::malformed, "it is empty");
-  ParsedRecord parsed = parse_record(*json);
+  if (json.value->size() == 0) fail(errc::malformed, "it is empty");
+  ParsedRecord parsed = parse_record(*json.value);
   Package package = package_in_record(parsed.fields);
   package.record = path;
   return {.package = std::move(package), .files = std::move(parsed.files)};

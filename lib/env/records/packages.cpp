@@ -36,7 +36,8 @@ class Packages::Records {
     for (const std::string& folder : site_packages) append(wheels, paths_in(disk_, folder, "-info"));
     std::erase_if(wheels, [&](const std::string& folder) {
       if (folder.ends_with(".egg-info")) return !disk_.resolve(folder + "/installed-files.txt");
-      return !folder.ends_with(".dist-info") || !disk_.resolve(folder).is_folder() ||
+      return !folder.ends_with(".dist-info") ||
+             (!disk_.resolve(folder + "/METADATA") && !disk_.resolve(folder + "/RECORD")) ||
              text::trim(read_text(disk_, folder + "/INSTALLER")) == "conda";
     });
     add(std::move(wheels));

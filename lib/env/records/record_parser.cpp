@@ -3,6 +3,7 @@
 // the few other fields become a tree.
 #include "env/records/record_parser.h"
 
+#include <algorithm>
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/value_stack.hpp>
 #include <limits>
@@ -10,6 +11,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/text.h"
 #include "env/formats/json_options.h"
 #include "env/records/record.h"
 
@@ -52,6 +54,10 @@ class RecordHandler {
   static constexpr std::size_t max_array_size = max_object_size;
   static constexpr std::size_t max_key_size = max_object_size;
   static constexpr std::size_t max_string_size = max_object_size;
+
+  explicit RecordHandler(std::size_t json_size) {
+    for (FileList* list : {&names_, &entries_}) list->reserve(json_size / 2);
+  }
 
   boost::json::value tree() { return tree_.release(); }
   const FileList& names() const { return names_; }
@@ -194,11 +200,22 @@ FileList merged(FileList entries, const FileList& names) {
 
 }  // namespace
 
-ParsedRecord parse_record(std::string_view json) {
-  boost::json::basic_parser<RecordHandler> parser(json_options());
+ParsedRecord parse_record(std::string_view json) { return parse_record(*memory_source(std::string(json))); }
+
+ParsedRecord parse_record(const Source& json) {
+  if (json.size() > limits::record_bytes)
+    fail(errc::limit, "it is larger than the limit of {} bytes", limits::record_bytes);
+  boost::json::basic_parser<RecordHandler> parser(json_options(), json.size());
+  // Fresh memory for the whole text would cost as much as parsing it.
+  std::string piece(std::min<std::size_t>(json.size(), 64 << 10), '\0');
   boost::system::error_code error;
-  if (parser.write_some(false, json.data(), json.size(), error) < json.size() && !error)
-    error = boost::json::error::extra_data;
+  for (std::uint64_t done = 0; done < json.size() && !error; done += piece.size()) {
+    piece.resize(std::min<std::size_t>(piece.size(), json.size() - done));
+    json.read_into(done, piece);
+    const std::size_t used = parser.done() ? 0 : parser.write_some(true, piece.data(), piece.size(), error);
+    if (!error && !text::trim(std::string_view(piece).substr(used)).empty()) error = boost::json::error::extra_data;
+  }
+  if (!error && !parser.done()) parser.write_some(false, "", 0, error);
   fail_if_invalid(error);
   RecordHandler& handler = parser.handler();
   return {Json(std::make_shared<boost::json::value>(handler.tree())),

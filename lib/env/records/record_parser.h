@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "base/source.h"
 #include "env/formats/json.h"
 #include "env/records/file_list.h"
 
@@ -13,7 +14,8 @@ struct ParsedRecord {
   FileList files;
 };
 
-/// Throws `malformed`, as Json::parse() does.
+/// Throws `malformed`, as Json::parse() does, or `limit`.
+ParsedRecord parse_record(const Source& json);
 ParsedRecord parse_record(std::string_view json);
 
 }  // namespace rpathfix::env

@@ -52,7 +52,9 @@ PackageLosses compare(const ActivatedEnv& env, const env::Package& package, bool
   PackageLosses losses;
   const Inventory& inventory = env.inventory();
   for (const env::ListedFile file : env.environment().packages().files(package)) {
-    if (file.type == Type::folder || (!with_unlisted && Inventory::passes_over(file.path))) continue;
+    if (file.type == Type::folder ||
+        (!with_unlisted && (file.path.ends_with(".pyc") || Inventory::passes_over(file.path))))
+      continue;
     const std::optional<fs::FileType> listed = inventory.type_at(file.path);
     if (listed && listed != fs::FileType::link) continue;
     std::optional<How> how;

@@ -64,7 +64,7 @@ Need need_for(std::string_view relative) {
   }
   if (is_r_code(file)) return Need::code;
   if (is_for_reading_or_building(file)) return Need::spare;
-  return relative.starts_with("libexec/") || relative.ends_with(".pth") ? Need::optional : Need::data;
+  return relative.starts_with("libexec/") ? Need::optional : Need::data;
 }
 
 bool starts_import(std::string_view relative) {

@@ -20,6 +20,12 @@ std::string project_of(std::string_view name) {
   return env::canonical_name(ending == ".egg-link" ? name : name.substr(0, name.find('-')));
 }
 
+/// An uninstall may leave the empty folder.
+bool is_metadata(const fs::Disk& disk, const std::string& place) {
+  return disk.resolve(place).is_file() || disk.resolve(place + "/METADATA") || disk.resolve(place + "/PKG-INFO") ||
+         disk.resolve(place + "/EGG-INFO");
+}
+
 }  // namespace
 
 Replacements::Replacements(const ActivatedEnv& env) : env_(env), site_(python::own_site_packages(env.environment())) {}
@@ -41,9 +47,7 @@ bool Replacements::has_its_metadata(const env::Package& package) const {
   const std::vector<const env::Package*> wheels = env_.environment().packages().wheels();
   return std::ranges::any_of(metadata_of(package), [&](const std::string& name) {
     const std::string place = path::join(site_, name);
-    const bool is_there = env_.disk().resolve(place).is_file() || env_.disk().resolve(place + "/METADATA") ||
-                          env_.disk().resolve(place + "/PKG-INFO");
-    return is_there && std::ranges::count(wheels, place, &env::Package::record) == 0;
+    return is_metadata(env_.disk(), place) && std::ranges::count(wheels, place, &env::Package::record) == 0;
   });
 }
 
@@ -63,7 +67,8 @@ bool Replacements::has_other_install(const env::Package& package) const {
     return other != &package && other->is_wheel() && projects.contains(env::canonical_name(other->name));
   };
   const auto is_other_metadata = [&](const fs::Entry& entry) {
-    return !own.contains(entry.name) && projects.contains(project_of(entry.name));
+    return !own.contains(entry.name) && projects.contains(project_of(entry.name)) &&
+           is_metadata(env_.disk(), path::join(site_, entry.name));
   };
   return std::ranges::any_of(all, is_other_wheel) || std::ranges::any_of(env_.disk().list(site_), is_other_metadata);
 }

@@ -37,6 +37,9 @@ NamedFiles::NamedFiles(const ActivatedEnv& env, const std::vector<std::string>& 
     }
   }
   add_outside();
+  if (is_known()) return;
+  names_absent_package_ = std::ranges::any_of(
+      env.absent_packages(), [&](const AbsentPackage& absent) { return env::is_one_of(absent.package.name, names); });
 }
 
 /// The packages that are named or required may be editable, or hidden by another copy.

@@ -17,7 +17,7 @@ class NamedFiles {
   NamedFiles(const ActivatedEnv& env, const std::vector<std::string>& names);
 
   /// False if the environment has nothing by any of the names.
-  bool is_known() const { return !starts_.empty() || !packages_.empty(); }
+  bool is_known() const { return !starts_.empty() || !packages_.empty() || names_absent_package_; }
   /// The packages that are named or hold what is, and then those that they require.
   const std::vector<const env::Package*>& packages() const { return packages_; }
 
@@ -51,6 +51,7 @@ class NamedFiles {
   std::set<std::string> required_;
   std::vector<const env::Package*> packages_;
   std::vector<python::Import> outside_;
+  bool names_absent_package_ = false;
 };
 
 /// Whether an argument has the form of such a name, and not that of a path.
