@@ -23,11 +23,21 @@ bool is_of_name(char c) {
   return (lower >= 'a' && lower <= 'z') || text::is_digit(c) || !text::is_ascii(c) || text::contains("_-.+", {&c, 1});
 }
 
+/// The first string of a section follows machine code, which may look like anything for a byte or two.
+bool follows_code(std::string_view text, std::size_t start) {
+  constexpr std::size_t enough = 8;
+  const std::string_view before = text.substr(start - std::min(start, enough), std::min(start, enough));
+  return std::ranges::any_of(before.substr(before.rfind('\0') + 1), [](unsigned char c) {
+    return c >= 0xF8 || (c < ' ' && c != '\t' && c != '\n' && c != '\r');
+  });
+}
+
 /// A flag may come before it, as in -L/old/lab/lib. A folder, ~ or a variable may not.
 bool starts_path(std::string_view text, std::size_t start) {
   std::size_t word = start;
   while (word > 0 && is_of_name(text[word - 1])) --word;
-  return word == 0 || !text::contains(word == start ? "~})" : "/$", text.substr(word - 1, 1));
+  return word == 0 || !text::contains(word == start ? "~})" : "/$", text.substr(word - 1, 1)) ||
+         follows_code(text, start);
 }
 
 bool has_folder_at(std::string_view text, std::size_t start, std::string_view folder) {

@@ -55,6 +55,11 @@ TEST(PrefixMove, ABinaryKeepsItsSizeAndItsOtherStrings) {
   EXPECT_EQ(moved_binary("/much/longer", file), padded("x", 2) + padded("/much/longer/a:/much/longer/b", 40) + "next");
 }
 
+TEST(PrefixMove, MachineCodeBeforeAStringIsNoPartOfItsPath) {
+  const std::string code = "\xE9$\xFE\xFF\xFF";
+  EXPECT_EQ(moved_binary("/new", padded(code + "/old/as", 20)), padded(code + "/new/as", 20));
+}
+
 TEST(PrefixMove, AStringGrowsOnlyIntoThePaddingOfItsPlaceholder) {
   EXPECT_EQ(moved_binary("/old2", padded("/old", 6) + "next"), padded("/old2", 6) + "next");
   EXPECT_THROW(moved_binary("/old22", padded("/old", 6) + "next"), Error);

@@ -193,8 +193,7 @@ def record_emptied(env: Env) -> None:
 def soft_links_into_a_cleaned_cache(env: Env) -> None:
     env.create(*CURL)
     shutil.rmtree(env.prefix)
-    soft = ("CONDA_ALWAYS_SOFTLINK=true", "MAMBA_ALWAYS_SOFTLINK=true")
-    env.call("env", *soft, env.client, "create", "-p", env.prefix, *CURL)
+    env.ask("create", "--always-softlink", *CURL)
     env.empty_the_cache()
 
 
@@ -242,7 +241,8 @@ def main(folder: str, rpathfix: str, client: str, *chosen: str) -> int:
     env = Env(work, rpathfix, Path(client))
     status = 0
     for story in (*BREAKAGES, fix_packages_and_go_back, fix_packages_with_no_python):
-        if chosen and story.__name__ not in chosen:
+        is_mambas = story is soft_links_into_a_cleaned_cache
+        if (chosen and story.__name__ not in chosen) or (is_mambas and env.client == "conda"):
             continue
         try:
             story(env)
