@@ -109,7 +109,8 @@ def chosen_units(build: Path, modules: list[str]) -> list[Unit]:
 
 
 def tidy_jobs(chosen: list[Unit], compiler: str) -> Iterator[Job]:
-    system = system_flags(compiler)
+    # The compiler's headers of intrinsics use built-ins that another version of clang-tidy lacks.
+    system = [*system_flags(compiler), "-DBOOST_JSON_NO_SSE2"]
     for unit in chosen:
         options = ["--quiet", "--config-file=.clang-tidy", str(unit.file), "--", *unit.flags, *system]
         yield Job("clang-tidy", unit.name, [TOOLS / "clang-tidy", *options])

@@ -58,7 +58,7 @@ class FileList {
   std::vector<RecordedFile> copy() const;
 
   /// Letter case does not count for these two.
-  std::optional<RecordedFile> find(std::string_view path) const;
+  std::optional<RecordedFile> find(std::string_view wanted) const;
   std::vector<RecordedFile> with_leaf(std::string_view leaf) const;
 
  private:

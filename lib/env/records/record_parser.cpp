@@ -155,7 +155,7 @@ class RecordHandler {
 
   /// A text with an escape comes in parts.
   std::string_view whole(Text last) {
-    if (parts_.empty()) return last;
+    if (parts_.empty()) return {last.data(), last.size()};
     joined_ = std::exchange(parts_, {}).append(last);
     return joined_;
   }
