@@ -13,6 +13,7 @@
 #include "rpathfix/plan.h"
 #include "rpathfix/preview.h"
 #include "rpathfix/report.h"
+#include "rpathfix/search.h"
 #include "rpathfix/trace.h"
 
 namespace rpathfix {
@@ -41,6 +42,12 @@ class RPATHFIX_API Inspector {
   /// Simulates a transaction that has not happened. `plan` is what conda, mamba, micromamba or `pixi update` prints
   /// for --dry-run --json. Throws "malformed" for any other text, and if the client's solver failed.
   Preview preview(std::string_view plan) const;
+
+  /// Looks in the catalog for builds with which these findings of one environment are gone, and nothing else fails. It
+  /// keeps pins, and removes no package that the user asked for. It sees what the catalog downloads.
+  BuildSearch search(const std::vector<Finding>& findings, const Catalog& catalog) const;
+  /// The search's transaction as its client would make it, from one plan for each of BuildSearch::installs().
+  Preview preview(const BuildSearch& search, const std::vector<std::string>& plans) const;
 
   /// Launches a program. Any other file is opened with RTLD_NOW by the host. A compiled module may be given by its
   /// import name.

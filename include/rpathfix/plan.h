@@ -10,6 +10,7 @@
 #include "rpathfix/handle.h"
 #include "rpathfix/repair.h"
 #include "rpathfix/report.h"
+#include "rpathfix/search.h"
 
 namespace rpathfix {
 
@@ -17,6 +18,9 @@ struct PlanOptions {
   /// Also copy a library from another environment, choose among several candidates, sign a file that differs from
   /// its package's record, and replace a signature that has a real identity.
   bool unsafe = {};
+  /// What has been tried since the report. Plan::remaining() gets the searches' cures and notes, and loses those cures.
+  std::vector<BuildSearch> searches = {};
+  std::vector<Cure> failed_cures = {};
 };
 
 /// What a plan does to one environment, and what its proof covered.

@@ -28,5 +28,6 @@
 #include "rpathfix/repair.h"
 #include "rpathfix/report.h"
 #include "rpathfix/rules.h"
+#include "rpathfix/search.h"
 #include "rpathfix/trace.h"
 #include "rpathfix/version.h"

@@ -113,12 +113,6 @@ const char* basis_name(cure::Basis basis) {
   return basis == cure::Basis::recorded ? "recorded" : "likely";
 }
 
-Cure cure_of(const cure::Cure& way) {
-  std::vector<std::string> commands;
-  for (const cure::Words& step : way.spelling.steps) commands.push_back(escape::command(step));
-  return detail::Access::make<Cure>({way, std::move(commands), basis_name(way.basis)});
-}
-
 /// All but where the finding is and who owns its file.
 FindingData finding_data(const report::ReportedFinding& reported, const std::string& prefix) {
   const auto& [finding, description, cures, fixability, requests, failures] = reported;
@@ -186,6 +180,20 @@ Finding finding_of(const diagnose::TextFinding& found, const scan::Machine& mach
   FindingData data = finding_data(reported, found.prefix);
   data.prefix = found.prefix;
   data.package = found.package;
+  return detail::Access::make<Finding>(std::move(data));
+}
+
+Cure cure_of(const cure::Cure& way) {
+  std::vector<std::string> commands;
+  for (const cure::Words& step : way.spelling.steps) commands.push_back(escape::command(step));
+  return detail::Access::make<Cure>({way, std::move(commands), basis_name(way.basis)});
+}
+
+Finding with_cures(const Finding& finding, std::vector<Cure> cures, const std::vector<std::string>& details) {
+  FindingData data = detail::Access::data(finding);
+  data.cures = std::move(cures);
+  data.help.insert(data.help.begin() + std::ssize(data.details), details.begin(), details.end());
+  append(data.details, details);
   return detail::Access::make<Finding>(std::move(data));
 }
 

@@ -20,6 +20,11 @@ std::vector<Finding> findings_of(const diagnose::Diagnosis& diagnosis, const Opt
 
 Finding finding_of(const diagnose::TextFinding& found, const scan::Machine& machine);
 
+Cure cure_of(const cure::Cure& way);
+
+/// The same finding with other cures, and more sentences.
+Finding with_cures(const Finding& finding, std::vector<Cure> cures, const std::vector<std::string>& details);
+
 const cure::Cure& way_of(const Cure& cure);
 
 const cure::Ids& requests_of(const Finding& finding);

@@ -11,6 +11,7 @@
 #include "api/plan.h"
 #include "api/preview.h"
 #include "api/report.h"
+#include "api/search.h"
 #include "api/session.h"
 #include "api/trace.h"
 #include "base/lists.h"
@@ -42,7 +43,17 @@ Report Inspector::explain(std::string_view text) const {
   return api::explanation_of(data_->session, paste::parse(text));
 }
 
-Preview Inspector::preview(std::string_view plan) const { return api::preview_of(data_->session, plan); }
+Preview Inspector::preview(std::string_view plan) const {
+  return api::preview_of(data_->session, package::parse_client_plans(plan));
+}
+
+BuildSearch Inspector::search(const std::vector<Finding>& findings, const Catalog& catalog) const {
+  return api::search_of(data_->session, findings, catalog);
+}
+
+Preview Inspector::preview(const BuildSearch& search, const std::vector<std::string>& plans) const {
+  return api::preview_of(data_->session, search, plans);
+}
 
 Trace Inspector::trace(const std::string& file) const {
   return api::trace_file(data_->session, api::file_to_trace(data_->session, file));
@@ -78,13 +89,13 @@ std::string Inspector::owner(const std::string& file) const {
 }
 
 Plan Inspector::plan(const Report& report, const PlanOptions& options) const {
-  return api::plan_of(api::as_seen_by(data_->session, report), {.unsafe = options.unsafe});
+  return api::plan_of(api::as_seen_by(data_->session, report), {.unsafe = options.unsafe}, options);
 }
 
 Plan Inspector::plan_only(const Report& report, const std::vector<Finding>& findings,
                           const PlanOptions& options) const {
   const repair::Request request{.unsafe = options.unsafe, .only = api::failures_of(findings, report)};
-  return api::plan_of(api::as_seen_by(data_->session, report), request);
+  return api::plan_of(api::as_seen_by(data_->session, report), request, options);
 }
 
 }  // namespace rpathfix

@@ -6,6 +6,7 @@
 #include "api/finding.h"
 #include "api/repair.h"
 #include "api/report.h"
+#include "api/search.h"
 #include "base/fail.h"
 #include "base/lists.h"
 #include "repair/apply.h"
@@ -60,7 +61,7 @@ EnvironmentPlan environment_plan_of(const repair::Plan::Part& part) {
 
 }  // namespace
 
-Plan plan_of(const Report& report, const repair::Request& request) {
+Plan plan_of(const Report& report, const repair::Request& request, const PlanOptions& tried) {
   const auto& source = detail::Access::data(report);
   if (!source.interrupted.empty()) {
     fail(errc::half_applied, "a repair of {} is half applied; undo it first", source.interrupted.front().prefix());
@@ -74,6 +75,7 @@ Plan plan_of(const Report& report, const repair::Request& request) {
     data.environments.push_back(environment_plan_of(part));
     append(data.changes, data.environments.back().changes());
   }
+  for (Finding& finding : data.remaining) finding = with_what_was_tried(finding, tried);
   append(data.remaining, source.beyond_repair);
   // So each change's `before` is what the diagnosis read, and even a plan with no changes is of one state of the disk.
   repair::confirm_unchanged(*source.view, data.plan);

@@ -19,7 +19,7 @@ struct Plan::Data {
 namespace api {
 
 /// With the options of the session that made the report.
-Plan plan_of(const Report& report, const repair::Request& request);
+Plan plan_of(const Report& report, const repair::Request& request, const PlanOptions& tried = {});
 
 }  // namespace api
 }  // namespace rpathfix

@@ -65,8 +65,8 @@ std::vector<env::BuildChange> changes_of(const Preview& preview) {
   return changes;
 }
 
-Preview preview_of(const Session& session, std::string_view plan) {
-  const report::Preview preview = report::preview(session.envs(), package::parse_client_plans(plan));
+Preview preview_of(const Session& session, const std::vector<package::ClientPlan>& plans) {
+  const report::Preview preview = report::preview(session.envs(), plans);
   detail::Access::DataOf<Preview> data{.prefix = preview.before ? preview.before->prefix() : "",
                                        .changes = package_changes_of(preview.changes),
                                        .mended_requests = preview.mended_requests,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "report/preview.h"
@@ -15,6 +14,6 @@ std::vector<PackageChange> package_changes_of(const std::vector<report::PlannedC
 std::vector<env::BuildChange> changes_of(const Preview& preview);
 
 /// Inspector::preview().
-Preview preview_of(const Session& session, std::string_view plan);
+Preview preview_of(const Session& session, const std::vector<package::ClientPlan>& plans);
 
 }  // namespace rpathfix::api

@@ -41,6 +41,11 @@ inline constexpr std::size_t link_targets = 8;
 inline constexpr std::size_t installed_copies = 8;
 /// Files of python code that are read to learn what one import is sure to import.
 inline constexpr std::size_t followed_sources = 256;
+/// For one finding, a search of the channels: its choices, those of them that are simulated, and the wheels that it
+/// tries.
+inline constexpr std::size_t search_steps = 5000;
+inline constexpr std::size_t search_simulations = 200;
+inline constexpr std::size_t search_wheels = 8;
 /// Times that a plan goes on to the faults which its repairs uncover.
 inline constexpr std::size_t repair_rounds = 64;
 

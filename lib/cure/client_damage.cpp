@@ -70,4 +70,9 @@ ClientDamage client_damage_of(const scan::ActivatedEnv& env, const env::Environm
   return std::ranges::any_of(failing, stops_mamba) ? ClientDamage::solver : ClientDamage::none;
 }
 
+bool python_cannot_start(const scan::Machine& machine, const env::Environment& environment) {
+  const macho::Slice* python = machine.slice(path::join(environment.prefix(), "bin/python"), "");
+  return python == nullptr || python->layout.damage;
+}
+
 }  // namespace rpathfix::cure

@@ -31,11 +31,10 @@ struct Cure {
   /// for it, so that it is wanted only if it passes.
   Basis basis = Basis::likely;
   Kind kind = Kind::other;
-  /// It takes back only some of a transaction. A solver may then move the rest, to builds that never worked together.
-  bool is_partial = false;
 
   // The proof sets these.
   installers::Spelling spelling = {};
+  bool leaves_errors = false;  ///< It ends the finding, and what that breaks then fails for another cause.
   ClientDamage client_damage = ClientDamage::none;
 
   /// Its first action of that type, or null.

@@ -14,8 +14,8 @@ namespace rpathfix::cure {
 // Each is a file in sources/, and is declared nowhere else.
 namespace sources {
 using Source = void(const diagnose::Finding& chief, Proof& proof);
-Source same_builds, history, this_disk, requirements, channels, table, edits, settings, quarantine, other_installers,
-    last_resorts;
+Source same_builds, history, this_disk, requirements, channels, table, conda_builds, edits, settings, quarantine,
+    other_installers, last_resorts;
 }  // namespace sources
 
 namespace {
@@ -23,7 +23,8 @@ namespace {
 /// Among cures that are equally well known, an earlier source's comes first.
 constexpr std::array sources_for_disk = {sources::same_builds, sources::history, sources::this_disk,
                                          sources::requirements, sources::channels};
-constexpr std::array sources_for_both = {sources::settings, sources::table, sources::edits, sources::quarantine};
+constexpr std::array sources_for_both = {sources::settings, sources::table, sources::conda_builds, sources::edits,
+                                         sources::quarantine};
 
 void offer_for_both(const diagnose::Finding& chief, const Words& advice, Proof& proof) {
   // Whatever made libpython findable would turn the error into a crash.

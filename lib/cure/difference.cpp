@@ -130,12 +130,6 @@ struct Earlier {
   }
 };
 
-bool is_out_of_reach(const Finding& finding) {
-  const diagnose::Evidence& evidence = finding.evidence;
-  return evidence.symbol.empty() && !evidence.candidate.empty() &&
-         text::equal_folded(path::leaf(evidence.candidate), path::leaf(evidence.library));
-}
-
 /// The chief failure stays, since the evidence is about it.
 Finding with_affected_of(const Diagnosis& after, Finding finding, const std::vector<Fault>& faults) {
   if (faults.size() == finding.faults.size()) return finding;
@@ -158,6 +152,23 @@ Ids request_ids_of(const scan::ActivatedEnv& env, const Finding& finding) {
   return ids;
 }
 
+std::vector<Failure> failures_in(const Diagnosis& diagnosis) {
+  std::vector<Failure> failures;
+  for (const Finding& finding : diagnosis.findings) {
+    for (const Fault& fault : finding.faults)
+      failures.push_back({&finding, &fault, finding.path(), request_id(*diagnosis.env, fault)});
+    for (const auto& [id, path] : notice_ids(*diagnosis.env, finding))
+      failures.push_back({&finding, nullptr, path, id});
+  }
+  return failures;
+}
+
+bool is_out_of_reach(const Finding& finding) {
+  const diagnose::Evidence& evidence = finding.evidence;
+  return evidence.symbol.empty() && !evidence.candidate.empty() &&
+         text::equal_folded(path::leaf(evidence.candidate), path::leaf(evidence.library));
+}
+
 Difference difference_of(const Diagnosis& before, const Diagnosis& after, const package::Transaction& transaction) {
   const Earlier earlier(before);
   const UnseenPackages unseen(before, after, transaction.unseen);
@@ -177,6 +188,7 @@ Difference difference_of(const Diagnosis& before, const Diagnosis& after, const 
       const bool is_worse = earlier.is_worsened_by(after, fault);
       difference.stops_loading |= is_worse;
       if (is_worse || !earlier.failures.contains(id + '\0' + fault.symbol)) added.push_back(fault);
+      difference.uncovers_error |= fault.severity == scan::Severity::error && !difference.failing_before.contains(id);
     }
     bool is_new_notice = false;
     for (const auto& [id, path] : notice_ids(*after.env, finding)) {

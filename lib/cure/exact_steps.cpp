@@ -48,15 +48,15 @@ bool must_remove_first(const scan::ActivatedEnv& env, const std::vector<BuildCha
   });
 }
 
-installers::Steps with_removal(installers::Actions actions, const scan::ActivatedEnv& env,
-                               const std::vector<BuildChange>& changes, const Site& site) {
+installers::Actions with_removal(installers::Actions actions, const scan::ActivatedEnv& env,
+                                 const std::vector<BuildChange>& changes, const Site& site) {
   installers::Remove removal;
   for (const BuildChange& change : changes) {
     if (!change.after) removal.names.push_back(change.name());
   }
   if (!removal.names.empty())
     actions.emplace(must_remove_first(env, changes, site) ? actions.begin() : actions.end(), removal);
-  return installers::spell(site, actions).steps;
+  return actions;
 }
 
 /// The subdir that the client must be told to find an old build, or "". `replaced` is that of the one that is
@@ -69,14 +69,9 @@ std::string subdir_to_tell(const Site& site, const std::string& subdir, const st
 
 }  // namespace
 
-installers::Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes,
-                                const Cure& cure) {
-  // They are sought where the cure sought its own.
-  Install asked = cure.find<Install>() == nullptr ? Install() : *cure.find<Install>();
+installers::Actions actions_to_make(const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes,
+                                    Install asked, const Site& site) {
   for (const Spec& spec : asked.specs) asked.channels.push_back(spec.channel);
-  if (const auto* refetch = cure.find<installers::Refetch>()) {
-    for (const Package& package : refetch->packages) asked.channels.push_back(package.channel_argument);
-  }
   Install installed = {{}, Install::Mode::exactly, asked.channels, asked.subdir};
   Install reinstalled = {{}, Install::Mode::exactly_again, asked.channels, asked.subdir};
   // For a new python, the client links the noarch packages again by itself.
@@ -97,8 +92,18 @@ installers::Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector
   for (const Install& install : {installed, reinstalled}) {
     if (!install.specs.empty()) actions.emplace_back(install);
   }
-  return with_removal(std::move(actions), env, changes,
-                      Site(env.environment(), env.machine().variables(), cure.client_damage));
+  return with_removal(std::move(actions), env, changes, site);
+}
+
+installers::Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<BuildChange>& changes,
+                                const Cure& cure) {
+  // They are sought where the cure sought its own.
+  Install asked = cure.find<Install>() == nullptr ? Install() : *cure.find<Install>();
+  if (const auto* refetch = cure.find<installers::Refetch>()) {
+    for (const Package& package : refetch->packages) asked.channels.push_back(package.channel_argument);
+  }
+  const Site site(env.environment(), env.machine().variables(), cure.client_damage);
+  return installers::spell(site, actions_to_make(env, changes, std::move(asked), site)).steps;
 }
 
 installers::Steps way_back_from(const scan::ActivatedEnv& after, const env::Environment& spelt_for,
@@ -122,7 +127,7 @@ installers::Steps way_back_from(const scan::ActivatedEnv& after, const env::Envi
   const installers::Prepare prepare{.stands_in_for_python =
                                         std::ranges::any_of(changes, lost_python) && installers::needs_python(site)};
   installers::Steps steps = installers::spell(site, {prepare}).steps;
-  append(steps, with_removal(std::move(actions), after, reversed, site));
+  append(steps, installers::spell(site, with_removal(std::move(actions), after, reversed, site)).steps);
   return steps;
 }
 

@@ -10,6 +10,10 @@
 /// Commands that change just the given packages, to just the given builds, and leave a solver no choice.
 namespace rpathfix::cure {
 
+/// What makes exactly these changes. The builds are sought where `asked` seeks its own.
+installers::Actions actions_to_make(const scan::ActivatedEnv& env, const std::vector<env::BuildChange>& changes,
+                                    installers::Install asked, const installers::Site& site);
+
 /// For the changes that a client planned for a cure. `env` is as it was before them.
 installers::Steps steps_to_make(const scan::ActivatedEnv& env, const std::vector<env::BuildChange>& changes,
                                 const Cure& cure);

@@ -7,6 +7,7 @@
 
 #include "base/escape.h"
 #include "cure/proof.h"
+#include "cure/search/wheel_search.h"
 
 namespace rpathfix::cure {
 namespace {
@@ -16,18 +17,15 @@ using Fix = repair::Fixability::Fix;
 constexpr std::size_t most_cures = 3;
 
 int rank_of(const Cure& cure) {
-  if (cure.basis == Basis::simulated) return cure.kind == Cure::Kind::going_forward ? 2 : 0;
+  if (cure.basis == Basis::simulated) return cure.kind == Cure::Kind::going_forward || cure.leaves_errors ? 2 : 0;
   if (cure.basis == Basis::recorded) return cure.kind == Cure::Kind::going_back ? 1 : 3;
   if (cure.kind == Cure::Kind::last_resort) return 6;
   return cure.actions.empty() && cure.kind != Cure::Kind::repair ? 5 : 4;
 }
 
-/// A requirement with no version tells which package, but not which build.
-bool is_guess(const Cure& cure) {
-  const auto* install = cure.find<installers::Install>();
-  const auto has_no_version = [](const Spec& spec) { return spec.parsed().value_or(env::MatchSpec()).version.empty(); };
-  return cure.basis == Basis::likely || (cure.basis == Basis::recorded && cure.is_partial) ||
-         (install != nullptr && std::ranges::any_of(install->specs, has_no_version));
+bool is_proved(const Cure& cure) {
+  const auto* fix = cure.find<installers::RunFix>();
+  return cure.basis == Basis::simulated && !cure.leaves_errors && (fix == nullptr || !fix->is_unsafe);
 }
 
 }  // namespace
@@ -45,28 +43,39 @@ void Proof::add_repair(const repair::Fixability& fixability) {
             {fix},
             Basis::simulated,
             Cure::Kind::repair};
+  cure.leaves_errors = fixability.partly || fixability.leaves_broken;
+  if (fixability.leaves_broken) cure.purpose += ", though it then fails for another cause";
   spell(cure);
   // One that leaves some of it broken comes after those that cure it all.
-  const auto place = fixability.fix == Fix::safe ? cures_.begin()
-                     : fixability.partly         ? std::ranges::find(cures_, Basis::likely, &Cure::basis)
-                                                 : cures_.end();
+  const auto place = fixability.fix == Fix::safe && !fixability.leaves_broken ? cures_.begin()
+                     : fixability.partly ? std::ranges::find(cures_, Basis::likely, &Cure::basis)
+                                         : cures_.end();
   cures_.insert(place, std::move(cure));
 }
 
-/// Run by hand, a transaction that is only a guess may break what works, and one that fails leaves aside what was moved
-/// for it. `fix --packages` previews the one and puts back the other, so it comes just before such a cure.
+bool Proof::can_be_searched() const {
+  const env::Environment& home = env().environment();
+  const bool runs_client = target_ != nullptr && &target() == &home && home.kind() == env::Kind::conda &&
+                           home.client() != env::Client::pixi && home.client() != env::Client::pixi_global;
+  return is_about_packages(chief()) &&
+         (runs_client ? env().holds(chief().path()) || !cures_.empty() : wheel_to_replace(env(), chief()) != nullptr);
+}
+
+/// Run by hand, a transaction that is not proved may break what works, and one that fails leaves aside what was moved
+/// for it. `fix --packages` searches and previews in place of the one, and puts back the other, so it comes first.
 void Proof::add_guarded_run() {
   if (!options_->sysroot.empty() || !simulator_->diagnosis().fix_arguments || env().environment().frozen()) return;
-  const bool are_guesses = std::ranges::all_of(cures_, is_guess);
-  const auto by_hand = std::ranges::find_if(cures_, [&](const Cure& cure) {
-    return (are_guesses || cure.find<installers::Prepare>() != nullptr) && cure.spelling.is_transaction;
+  const bool searches = std::ranges::none_of(cures_, is_proved) && can_be_searched();
+  const auto by_hand = searches ? cures_.begin() : std::ranges::find_if(cures_, [&](const Cure& cure) {
+    return cure.find<installers::Prepare>() != nullptr && cure.spelling.is_transaction;
   });
-  if (by_hand == cures_.end()) return;
+  if (!searches && by_hand == cures_.end()) return;
   installers::RunFix fix = run_fix();
   fix.changes_packages = true;
-  Cure cure{by_hand->purpose + ", if that works in a preview (downloads, then asks)",
+  Cure cure{searches ? "search your channels for builds that work (downloads, then asks)"
+                     : by_hand->purpose + ", if that works in a preview (downloads, then asks)",
             {fix},
-            by_hand->basis,
+            searches ? Basis::likely : by_hand->basis,
             Cure::Kind::repair};
   spell(cure);
   const auto guarded = cures_.insert(by_hand, std::move(cure));
@@ -74,7 +83,7 @@ void Proof::add_guarded_run() {
   const auto spare = std::ranges::find_if(cures_.rbegin(), cures_.rend(), [&](const Cure& other) {
     return other.kind != Cure::Kind::repair && &other != &*(guarded + 1);
   });
-  cures_.erase(std::next(spare).base());
+  cures_.erase(spare == cures_.rend() ? cures_.end() - 1 : std::next(spare).base());
 }
 
 Cures Proof::finished(const repair::Fixability& fixability) && {

@@ -39,6 +39,7 @@ Effect effect_of(const std::vector<Difference>& differences, const Ids& requests
   const Difference& asked = differences.front();
   // A pasted error may show what no simulation does.
   Effect effect = has_any(requests, asked.failing_before) ? Effect::cures : Effect::undecided;
+  if (asked.uncovers_error) effect = std::max(effect, Effect::uncovers);
   for (const std::string& id : requests) {
     if (!asked.failing.contains(id)) continue;
     effect = std::max(effect, asked.undecided.contains(id)      ? Effect::undecided

@@ -15,6 +15,7 @@ namespace rpathfix::cure {
 
 enum class Effect : std::uint8_t {
   cures,
+  uncovers,      ///< It ends these failures, and the next is then met.
   undecided,     ///< It was not simulated, or the answer turns on a package that is not on this disk.
   needs_repair,  ///< It brings the library, and an edit must still lead the search there.
   fails,

@@ -74,7 +74,7 @@ void Proof::offer_proved_edits() {
 
 bool Proof::try_install(Cure& cure) {
   if (target_ == nullptr) return false;
-  installers::Install install = *cure.find<installers::Install>();
+  auto install = std::get<installers::Install>(cure.actions.back());
   Specs& specs = install.specs;
   std::erase_if(specs, [&](const Spec& one) {
     const std::optional<env::MatchSpec> spec = one.parsed();
@@ -94,12 +94,13 @@ bool Proof::try_install(Cure& cure) {
   }
   // An overlay shows nothing of a record that is set aside first.
   const Effect effect = cure.actions.size() == 1 ? effect_of(resolution) : Effect::undecided;
-  if (must_pass && effect != Effect::cures) return false;
+  if (must_pass && effect > Effect::uncovers) return false;
   if (effect == Effect::fails) return refuse(specs, "fails in simulation");
   if (const Words losers = resolution.has_wanted_files ? Words() : files_losing_library(specs); !losers.empty())
     return refuse(specs, "would take its library away from " + text::listed(diagnose::everyday_names(losers)));
 
-  if (effect == Effect::cures) {
+  cure.leaves_errors = effect == Effect::uncovers;
+  if (effect <= Effect::uncovers) {
     cure.basis = Basis::simulated;
     // The command names all that was simulated, so that the solver picks nothing else.
     append(specs, resolution.dependencies);
@@ -133,9 +134,10 @@ bool Proof::try_reinstall(Cure& cure) {
   if (specs.empty() || target_ == nullptr) return !must_pass;
   const Resolution resolution = resolved(specs);
   const Effect effect = specs.size() == refetch.packages.size() ? effect_of(resolution) : Effect::undecided;
-  if (effect > Effect::undecided || (must_pass && effect != Effect::cures)) return false;
+  if (effect > Effect::undecided || (must_pass && effect > Effect::uncovers)) return false;
   // An overlay shows nothing of a wheel that is uninstalled first.
-  if (effect == Effect::cures && cure.actions.size() == 1) cure.basis = Basis::simulated;
+  cure.leaves_errors = effect == Effect::uncovers;
+  if (effect <= Effect::uncovers && cure.actions.size() == 1) cure.basis = Basis::simulated;
   const auto is_own_copy = [](const package::LocalPackage& local, const Spec& spec) {
     return std::ranges::count(spec.build->cache_folders, local.folder) > 0;
   };
@@ -153,7 +155,7 @@ Resolution Proof::resolved(const Specs& specs) const {
 Effect Proof::effect_of(const Resolution& resolution) const {
   if (!resolution.has_wanted_files) return Effect::undecided;
   const Effect effect = simulator_->judge(target(), resolution.transaction, requests_);
-  return effect == Effect::cures && !resolution.is_complete ? Effect::undecided : effect;
+  return effect <= Effect::uncovers && !resolution.is_complete ? Effect::undecided : effect;
 }
 
 Words Proof::files_losing_library(const Specs& specs) const {
@@ -190,8 +192,7 @@ void Proof::prepare_for(const Resolution& resolution, Cure& cure) const {
   const auto is_python = [](const package::LocalPackage& local) { return local.package.name == "python"; };
   const bool links_python = std::ranges::count(transaction.unseen, "python", &Package::name) > 0 ||
                             std::ranges::any_of(transaction.link, is_python);
-  const macho::Slice* python = links_python ? machine_.slice(path::join(target().prefix(), "bin/python"), "") : nullptr;
-  const bool cannot_start = links_python && (python == nullptr || python->layout.damage);
+  const bool cannot_start = links_python && python_cannot_start(machine_, target());
   const installers::Prepare prepare = {resolution.damaged_folders, cannot_start && installers::needs_python(*target_)};
   if (!prepare.empty()) cure.actions.emplace(cure.actions.end() - 1, prepare);
 }

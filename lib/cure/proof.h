@@ -61,6 +61,7 @@ class Proof {
   void spell(Cure& cure) const;
   bool take(Cure cure);
   void add_repair(const repair::Fixability& fixability);
+  bool can_be_searched() const;
   void add_guarded_run();
 
   const scan::Machine& machine_;

@@ -16,9 +16,9 @@ namespace rpathfix::diagnose {
 
 std::string everyday_name(std::string_view path) {
   const std::string_view name = scan::import_name(path);
-  if (!name.empty()) return std::string(name);
   using Kind = env::OtherInstaller::Kind;
   const env::OtherInstaller installer = env::installer_of(path);
+  if (!name.empty() && installer.kind != Kind::r_package) return std::string(name);
   const bool is_package = (installer.kind == Kind::r_package || installer.kind == Kind::gem) && !installer.name.empty();
   return is_package ? installer.name : std::string(path::leaf(path));
 }

@@ -49,6 +49,10 @@ class TransactionFinder {
  private:
   bool is_owner(const std::string& name) const { return std::ranges::count(owners_, name, &Package::name) > 0; }
 
+  bool is_asking(const std::string& name) const {
+    return packages_.requester_owner != nullptr && packages_.requester_owner->name == name;
+  }
+
   /// An environment that works can still look inconsistent, since a channel may patch a range after a package is
   /// built. So only a requirement on something that the fault involves is evidence.
   void find_violations() {
@@ -66,13 +70,16 @@ class TransactionFinder {
         const std::string name = requirement.spec.name;
         if (!env::is_violated(home_, requirement) || scan::has_quirk(name, scan::Quirk::added_to_depends)) continue;
         if (env::installed_package(home_, name) == nullptr) {
-          explains_absence = explains_absence || sources_.contains(name);
+          explains_absence = explains_absence || sources_.contains(name) || sources_.contains(package->name);
           absent.push_back(std::move(requirement));
         } else if (sources_.empty() || sources_.contains(name) || is_owner(name)) {
           packages_.cause.violations.push_back(std::move(requirement));
         }
       }
     }
+    // With nothing else to blame, what is required and absent is likelier than whatever the table names.
+    explains_absence = explains_absence || (packages_.mismatch.provider == nullptr &&
+                                            packages_.cause.violations.empty() && !cause_without_violation());
     // What went missing together comes back together.
     if (library_is_absent && explains_absence) append(packages_.cause.violations, std::move(absent));
   }
@@ -142,8 +149,9 @@ class TransactionFinder {
   /// Not if the requirements or the table show that the old build would fail as well.
   bool may_have_worked(const Package& old) const {
     const std::optional<package::Provider> known = package::known_provider(path::leaf(finding_.evidence.library));
+    // Another build of the package that asks may ask for another number.
     const std::optional<env::MatchSpec> bound =
-        known && known->package == old.name ? env::MatchSpec::parse(known->spec) : std::nullopt;
+        known && known->package == old.name && !is_asking(old.name) ? env::MatchSpec::parse(known->spec) : std::nullopt;
     return (!bound || bound->matches(old)) &&
            std::ranges::all_of(packages_.cause.violations, [&](const env::Requirement& violated) {
              return violated.spec.name != old.name || violated.spec.matches(old);

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/version.h"
 #include "edit/editor.h"
 #include "env/places/other_installers.h"
 #include "env/records/match_spec.h"
@@ -39,6 +40,7 @@ struct Install {
     solving,
     exactly,  ///< No other package changes, whether or not the result is consistent.
     exactly_again,
+    downloading,  ///< It changes nothing, and fails if the solver would.
   };
   std::vector<Spec> specs;
   Mode mode = Mode::solving;
@@ -57,6 +59,24 @@ struct Refetch {
   Goal goal = Goal::same_files;
   Packages packages;
   bool is_cached = false;  ///< The client has each conda package, extracted and sound.
+};
+
+/// Prints every build of a package, or every release of a wheel. The steps are alternatives.
+struct ListBuilds {
+  Package package;
+  std::string subdir;
+  Words channels = {};  ///< Besides the configured ones.
+  Version macos = {};
+};
+
+/// Brings one build into the package cache, or one wheel into `folder`. It installs nothing. The steps are
+/// alternatives.
+struct Download {
+  Package build;
+  std::string subdir;
+  Words channels = {};
+  std::string folder = {};  ///< For whatever the command leaves behind.
+  Version macos = {};
 };
 
 struct UninstallWheel {
@@ -85,6 +105,9 @@ struct SupplyLibrary {
 struct RebuildFile {
   std::string path;
   env::OtherInstaller by = env::installer_of(path);
+
+  /// R tries a new package in a folder of this name, and gives the install up if it does not load.
+  bool has_just_failed() const { return path.find("/00LOCK") != std::string::npos; }
 };
 
 /// With no edits, they are only signed.
@@ -138,9 +161,9 @@ struct SignAgain {
 
 struct InstallRosetta {};
 
-using Action = std::variant<Install, Remove, Refetch, UninstallWheel, Recreate, Prepare, SupplyLibrary, RebuildFile,
-                            EditFiles, RunFix, UnsetVariable, SetVariable, SetRecordAside, Unpack, MakeReadable,
-                            ClearQuarantine, SignAgain, InstallRosetta>;
+using Action = std::variant<Install, Remove, Refetch, ListBuilds, Download, UninstallWheel, Recreate, Prepare,
+                            SupplyLibrary, RebuildFile, EditFiles, RunFix, UnsetVariable, SetVariable, SetRecordAside,
+                            Unpack, MakeReadable, ClearQuarantine, SignAgain, InstallRosetta>;
 using Actions = std::vector<Action>;
 
 }  // namespace rpathfix::installers

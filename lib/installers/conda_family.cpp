@@ -34,7 +34,8 @@ struct CondaFamily {
 
   void operator()(const Install& install) const {
     using Mode = Install::Mode;
-    Words arguments = install.mode == Mode::solving ? dialect.install_options : Words();
+    const bool solves = install.mode == Mode::solving || install.mode == Mode::downloading;
+    Words arguments = solves ? dialect.install_options : Words();
     if (!install.subdir.empty() && dialect.install_takes_platform) append(arguments, {"--platform", install.subdir});
     Words channels = install.channels;
     Words specs;
@@ -48,7 +49,8 @@ struct CondaFamily {
       append(arguments, dialect.any_channel_options);
     // One build is the same wherever it is found, but for a range the order of the channels decides.
     append(arguments, channel_options(channels, !std::ranges::all_of(install.specs, names_one_build)));
-    if (install.mode != Mode::solving) arguments.emplace_back("--no-deps");
+    if (!solves) arguments.emplace_back("--no-deps");
+    if (install.mode == Mode::downloading) arguments.emplace_back("--download-only");
     if (install.mode == Mode::exactly_again) arguments.emplace_back("--force-reinstall");
     change("install", arguments + specs);
     if (std::ranges::any_of(install.specs, &Spec::is_bound)) out.steps.back().front() = dialect.careful_program;
@@ -73,6 +75,26 @@ struct CondaFamily {
     if (dialect.reinstalls_from_cache && (!refetch.is_cached || site.has_stand_in()))
       change("install", options + Words{"--download-only"} + specs);
     change("install", options + specs);
+  }
+
+  void operator()(const ListBuilds& list) const {
+    if (list.package.is_wheel()) return;
+    out.run(apart_from_prefix("search", list.subdir) + channel_options(list.channels, false) +
+            Words{list.package.name});
+  }
+
+  /// It solves for a new environment, so nothing that is installed stands in its way.
+  void operator()(const Download& download) const {
+    if (download.build.is_wheel()) return;
+    // Of two builds with one name, the first channel's is taken.
+    Words channels = channel_options({download.build.channel_argument}, true);
+    for (const std::string& channel : download.channels) {
+      if (channel != download.build.channel_argument) append(channels, channel_options({channel}, false));
+    }
+    // No client lists a prefix with this word in environments.txt.
+    out.run(apart_from_prefix("create", download.subdir) + Words{"-p", path::join(download.folder, "placehold_pl")} +
+            dialect.solve_options + channels +
+            Words{"--no-deps", "--download-only", "--yes", env::exact_spec(download.build)});
   }
 
   void operator()(const Remove& remove) const {
@@ -116,6 +138,15 @@ struct CondaFamily {
           fmt::format("The environment is marked as frozen{}, and the command changes it all the same.",
                       message->empty() ? "" : " (" + *message + ")"));
     }
+  }
+
+  /// The start of a command that is not given the environment, and yet must use its settings.
+  Words apart_from_prefix(const std::string& verb, const std::string& subdir) const {
+    Words command = {dialect.careful_program, verb, "--json"};
+    if (dialect.install_takes_platform) append(command, {"--platform", subdir});
+    if (const std::string own = path::join(site.prefix(), ".condarc"); site.has(own) && !site.has_variable("CONDARC"))
+      command.insert(command.begin(), "CONDARC=" + own);
+    return for_subdir(subdir, command);
   }
 
   void remark_on_client() const {

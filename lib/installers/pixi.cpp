@@ -68,6 +68,11 @@ struct Pixi {
     out.run(command("remove") + (feature.empty() ? Words() : Words{"--feature", feature}) + Words{"--pypi"} + names);
   }
 
+  void operator()(const ListBuilds& list) const {
+    if (!list.package.is_wheel())
+      out.run(command("search") + Words{"--json", "--limit=-1", "--platform", list.subdir, list.package.name});
+  }
+
   void operator()(const Recreate& /*action*/) const { in_environment("reinstall", {}); }
 
   template <typename Other>

@@ -2,10 +2,16 @@
 
 namespace rpathfix::installers {
 
-void spell_r(const Site& /*site*/, const Action& action, Spelling& spelling) {
+void spell_r(const Site& site, const Action& action, Spelling& spelling) {
   if (const RebuildFile* file = rebuilding_by(env::OtherInstaller::Kind::r_package, action)) {
     const std::string name = is_plain_name(file->by.name) ? file->by.name : "NAME";
-    spelling.by_hand.push_back("install " + name + " again in R, with install.packages(\"" + name + "\")");
+    if (!file->has_just_failed()) {
+      spelling.by_hand.push_back("install " + name + " again in R, with install.packages(\"" + name + "\")");
+    } else if (site.prefix().empty()) {
+      // conda's R takes no binary from CRAN.
+      spelling.by_hand.push_back("install CRAN's own build of " + name + ", with install.packages(\"" + name +
+                                 "\", type = \"binary\")");
+    }
   }
   const auto* library = std::get_if<SupplyLibrary>(&action);
   if (library != nullptr && env::installer_of(library->load_path).kind == env::OtherInstaller::Kind::gfortran) {

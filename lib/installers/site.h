@@ -35,8 +35,9 @@ class Site {
   bool has_stand_in() const { return client_ != own_client_; }
   ClientDamage damage() const { return damage_; }
 
-  /// These three give nothing unless the site is here.
+  /// These four give nothing unless the site is here.
   bool has(const std::string& path) const { return is_here() && environment_.disk().resolve(path); }
+  bool has_variable(std::string_view name) const { return is_here() && variables_->contains(name); }
   std::optional<Version> version_of(std::string_view program) const;
   const env::ChannelSettings* settings() const;
 

@@ -23,14 +23,6 @@ using env::Json;
        why);
 }
 
-/// conda ends each report of progress with a zero byte, and a client or its plugins may print lines of their own first.
-std::string_view last_document_in(std::string_view text) {
-  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
-  text = text::trim(text.substr(text.rfind('\0') + 1));
-  if (!text.starts_with('{')) text = text.substr(std::min(text.find("\n{"), text.size()));
-  return text.substr(0, text.rfind('}') + 1);
-}
-
 Json last_document(std::string_view text) {
   const std::string_view document = last_document_in(text);
   if (text::trim(text).empty()) refuse_text("it is empty, as when the client fails");
@@ -114,6 +106,13 @@ void refuse_if_failed(const Json& document, std::string_view output) {
 }
 
 }  // namespace
+
+std::string_view last_document_in(std::string_view text) {
+  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
+  text = text::trim(text.substr(text.rfind('\0') + 1));
+  if (!text.starts_with('{')) text = text.substr(std::min(text.find("\n{"), text.size()));
+  return text.substr(0, text.rfind('}') + 1);
+}
 
 std::string complaint_in(std::string_view output) {
   const Json document = Json::parse_or_null(last_document_in(output));

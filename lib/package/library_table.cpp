@@ -334,6 +334,34 @@ std::optional<Provider> known_provider(std::string_view leaf) {
   return Provider{package, package + filled(row->constraint), is_outdated || moves_on, is_outdated};
 }
 
+std::string conda_name_of(std::string_view name) {
+  constexpr auto renamed = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"_cffi_backend", "cffi"},
+      {"bio", "biopython"},
+      {"cairo", "pycairo"},
+      {"crypto", "pycryptodome"},
+      {"cv2", "opencv"},
+      {"gi", "pygobject"},
+      {"grpc", "grpcio"},
+      {"mysqldb", "mysqlclient"},
+      {"opencv-python", "opencv"},
+      {"opencv-python-headless", "opencv"},
+      {"osgeo", "gdal"},
+      {"pil", "pillow"},
+      {"psycopg2-binary", "psycopg2"},
+      {"pyqt5", "pyqt"},
+      {"skimage", "scikit-image"},
+      {"sklearn", "scikit-learn"},
+      {"tables", "pytables"},
+      {"torch", "pytorch"},
+      {"yaml", "pyyaml"},
+      {"zmq", "pyzmq"},
+  });
+  const std::string lower = text::lower(name);
+  const auto found = std::ranges::find_if(renamed, [&](const auto& row) { return row.first == lower; });
+  return found == renamed.end() ? text::replace_all(lower, "_", "-") : std::string(found->second);
+}
+
 std::string_view known_formula(std::string_view leaf) {
   const std::optional<Provider> provider = known_provider(leaf);
   if (!provider || provider->is_superseded) return {};

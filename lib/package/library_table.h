@@ -18,6 +18,9 @@ struct Provider {
 /// The package that ships a well-known library, given its leaf name, from a built-in table.
 std::optional<Provider> known_provider(std::string_view leaf);
 
+/// What conda-forge most likely calls a wheel, given the name of the wheel or of its import.
+std::string conda_name_of(std::string_view name);
+
 /// Homebrew's formula for a well-known library, or "".
 std::string_view known_formula(std::string_view leaf);
 

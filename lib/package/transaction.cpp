@@ -38,6 +38,24 @@ std::string python_version_after(const Environment& environment, const Transacti
   return environment.python_version();
 }
 
+/// A client links them again when python changes, from files that are the same for every python.
+Transaction with_noarch_packages(const Environment& environment, Transaction transaction) {
+  if (environment.python_version().empty() ||
+      python_version_after(environment, transaction) == environment.python_version())
+    return transaction;
+  for (const Package* package : environment.packages().all()) {
+    if (!package->is_noarch_python || std::ranges::count(transaction.unlink, package) > 0 ||
+        std::ranges::count(transaction.unseen, package->name, &Package::name) > 0)
+      continue;
+    transaction.unlink.push_back(package);
+    transaction.link.push_back({*package, environment.prefix(), true, environment.packages().files(*package).copy()});
+    std::erase_if(transaction.link.back().files, [&](const env::RecordedFile& file) {
+      return !environment.disk().resolve_parent(path::join(environment.prefix(), file.path));
+    });
+  }
+  return transaction;
+}
+
 /// Another environment's copy has that one's prefix written in, which its hashes show. An entry point has none.
 bool holds_prefix(const LocalPackage& local, const env::RecordedFile& file) {
   return local.is_installed ? file.had_prefix_written_in() || (file.sha256.empty() && file.path.starts_with("bin/"))
@@ -226,8 +244,9 @@ class Linker {
 
 std::shared_ptr<const fs::FileView> lay_over(const Environment& environment, const Transaction& transaction) {
   Linker linker(environment, python_version_after(environment, transaction));
-  linker.unlink(transaction.unlink);
-  linker.link(transaction.link);
+  const Transaction whole = with_noarch_packages(environment, transaction);
+  linker.unlink(whole.unlink);
+  linker.link(whole.link);
   linker.log_removals(transaction);
   return std::move(linker).view();
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -30,6 +31,22 @@ Keys keys_in(const diagnose::Diagnosis& diagnosis) {
 Keys those_in(Keys keys, const Keys& left) {
   std::erase_if(keys, [&](const std::string& key) { return !left.contains(key); });
   return keys;
+}
+
+/// The files that fail for an error which they did not meet before.
+std::set<std::string> broken_anew(const diagnose::Diagnosis& after, const diagnose::Diagnosis& before) {
+  std::set<std::pair<std::string, std::string>> known;
+  for (const Finding& finding : before.findings) {
+    for (const std::string& file : finding.affected) known.emplace(key_of(finding, finding.evidence.library), file);
+  }
+  std::set<std::string> files;
+  for (const Finding& finding : after.findings) {
+    for (const std::string& file :
+         finding.severity == scan::Severity::error ? finding.affected : std::vector<std::string>()) {
+      if (!known.contains({key_of(finding, finding.evidence.library), file})) files.insert(file);
+    }
+  }
+  return files;
 }
 
 std::string risk_of(const Keys& keys, const Planner& planner) {
@@ -79,6 +96,7 @@ std::vector<Fixability> fixability_by_planning(const diagnose::Diagnosis& diagno
   Planner planner(diagnosis, dependants);
   planner.repair(false);
   const Keys after_safe = keys_in(planner.remaining());
+  const std::set<std::string> still_broken = broken_anew(planner.remaining(), diagnosis);
   planner.repair(true);
   const Keys after_unsafe = keys_in(planner.remaining());
 
@@ -90,7 +108,8 @@ std::vector<Fixability> fixability_by_planning(const diagnose::Diagnosis& diagno
     if (const std::string_view reason = why_beyond_repair(diagnosis, finding); !reason.empty()) {
       all.push_back({.refusal = {std::string(reason)}});
     } else if (without_safe.empty()) {
-      all.push_back({.fix = Fix::safe});
+      const auto is_broken = [&](const std::string& file) { return still_broken.contains(file); };
+      all.push_back({.fix = Fix::safe, .leaves_broken = std::ranges::any_of(finding.affected, is_broken)});
     } else if (without_any.empty()) {
       all.push_back({.fix = Fix::unsafe, .risk = risk_of(without_safe, planner)});
     } else {
@@ -122,6 +141,7 @@ Fixability joint_fixability(const std::vector<Fixability>& parts) {
     all.fix = std::min(all.fix, part.fix);
     all.partly |= part.partly || part.fix == Fix::safe;
     all.is_frozen |= part.is_frozen;
+    all.leaves_broken |= part.leaves_broken;
     if (!part.risk.empty()) risks.push_back(part.risk);
     add_refusal(all.refusal, part.refusal);
   }

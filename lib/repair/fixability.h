@@ -14,10 +14,11 @@ namespace rpathfix::repair {
 struct Fixability {
   enum class Fix : std::uint8_t { none, unsafe, safe };
   Fix fix = Fix::none;
-  bool partly = false;     ///< There is no whole fix, but some of the failures have a safe one.
-  std::string risk;        ///< Why it is unsafe, as a clause.
-  Refusal refusal = {};    ///< Why there is none.
-  bool is_frozen = false;  ///< That is the only reason.
+  bool partly = false;         ///< There is no whole fix, but some of the failures have a safe one.
+  std::string risk;            ///< Why it is unsafe, as a clause.
+  Refusal refusal = {};        ///< Why there is none.
+  bool is_frozen = false;      ///< That is the only reason.
+  bool leaves_broken = false;  ///< After the fix, what it affects gets further, and fails in a way that has no fix.
 };
 
 /// One for each finding. It plans as `fix` would, but without `dependants` it guards only the diagnosis's own roots.

@@ -12,6 +12,7 @@
 #include "scan/faults/obstacle.h"
 #include "scan/hosts/python.h"
 #include "scan/providers.h"
+#include "scan/records/losses.h"
 #include "scan/relocation.h"
 
 namespace rpathfix::repair {
@@ -51,6 +52,8 @@ class Proposer {
       restore_file(fault.expected_in.empty() ? fault.requester : fault.expected_in);
     } else if (scan::python::asks_for_second_python(env_, fault)) {
       task_.refusal = "finding that library would load a second python";
+    } else if (!scan::soft_link_to(env_, fault.requester).empty()) {
+      task_.refusal = "the packages have to be installed again, as files";
     } else {
       mend_search(fault);
     }

@@ -253,8 +253,8 @@ TEST_F(RealClient, AGuessIsFirstOfferedWithAPreview) {
   EXPECT_THAT(lab.rpathfix({"check"}).out, testing::ContainsRegex("rpathfix fix --packages .*micromamba update"));
 }
 
-TEST_F(RealClient, SoIsAnUntriedWayBackFromOnlyAPartOfATransaction) {
-  const auto first_command_after = [](const Words& upgraded) {
+TEST_F(RealClient, SoIsAnUntriedWayBack) {
+  const auto commands_after = [](const Words& upgraded) {
     Lab lab;
     lab.publish({{"bin/ink", Lab::program({"libquill.1.dylib"})}}, {.name = "ink", .depends = {"quill", "nib"}});
     for (const std::string& name : Words{"quill", "nib"}) {
@@ -266,11 +266,10 @@ TEST_F(RealClient, SoIsAnUntriedWayBackFromOnlyAPartOfATransaction) {
     lab.client("create", {"ink", "quill=1", "nib=1"});
     lab.client("install", upgraded);
     std::filesystem::remove_all(lab.at(Lab::cache));
-    const boost::json::value report = boost::json::parse(run(lab.rpathfix_line({"check", "--format", "json"})).out);
-    return std::string(report.at_pointer("/findings/0/cures/0/commands/0").as_string());
+    return lab.rpathfix({"check"}).out;
   };
-  EXPECT_THAT(first_command_after({"quill=2", "nib=1"}), testing::EndsWith(" quill=1.0=0"));
-  EXPECT_THAT(first_command_after({"quill=2", "nib=2"}), testing::StartsWith("rpathfix fix --packages"));
+  for (const char* nib : {"nib=1", "nib=2"})
+    EXPECT_THAT(commands_after({"quill=2", nib}), testing::ContainsRegex("rpathfix fix --packages .* quill=1.0=0"));
 }
 
 TEST_F(RealClient, TheWayBackFromASplitPackageKeepsItsFiles) {

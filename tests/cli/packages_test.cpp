@@ -34,7 +34,7 @@ class FixPackages : public WithCommand {
     mac.write("/bin/conda",
               fmt::format(R"(#!/bin/sh
 cd '{0}' && echo "$*" >>calls
-case "$*" in *--dry-run*) cat plan.json ;; *--download-only*) ;; *)
+case "$*" in *--dry-run*) cat plan.json ;; *--download-only*) ;; search*) echo {{}} ;; *)
   cp .{1}/lib/libfoo.1.dylib .{2}/lib && cp .{1}/info/index.json .{2}/conda-meta/libfoo-1.0-0.json ;; esac
 )",
                           mac.root(), cached, base),

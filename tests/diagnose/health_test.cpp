@@ -97,7 +97,7 @@ TEST_F(Health, PackagesInAnotherPythonsFolderAreOneErrorUntilTheyAreInstalledAga
   env.package("fitter", {mac.write(old + "/fitter/_fit.cpython-38-darwin.so", link_bundle())},
               {.depends = {"python >=3.8,<3.9.0a0"}});
   env.package("six", {mac.write(old + "/six.py", "")}, {.depends = {"python"}});
-  EXPECT_THAT(words_of(only("error[other-python]")), AllOf(HasSubstr("fitter and six"), HasSubstr("conda install")));
+  EXPECT_THAT(words_of(only("error[other-python]")), AllOf(HasSubstr("fitter and six"), HasSubstr("conda update")));
   EXPECT_THAT(only(check({"six"}), "error[other-python]").affected_names(), ElementsAre("six"));
   env.module("fitter/_fit");
   mac.write(env.site + "/six.py", "");

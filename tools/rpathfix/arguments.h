@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +34,8 @@ struct Arguments {
   bool yes = false;
   bool unsafe = false;
   bool packages = false;
+  std::optional<std::size_t> max_downloads;
+  std::optional<std::size_t> max_megabytes;
   bool list = false;
   bool skip_changed = false;
   bool sign = false;

@@ -59,8 +59,17 @@ std::string quotation_of(const std::string& printed) {
 
 }  // namespace
 
-Client::Client(std::vector<std::string> command, const std::string& prefix) : command_(std::move(command)) {
-  command_.front() = find_client(command_.front(), prefix);
+const std::string& program_in(const std::vector<std::string>& command) {
+  const auto is_variable = [](const std::string& word) { return word.find('=') != std::string::npos; };
+  return command.front() == "env" ? *std::find_if_not(command.begin() + 1, command.end() - 1, is_variable)
+                                  : command.front();
+}
+
+Client::Client(std::vector<std::string> command, const std::string& prefix)
+    : command_(std::move(command)), name_(program_in(command_)) {
+  const std::ptrdiff_t position = &program_in(command_) - command_.data();
+  if (!name_.starts_with('/')) command_[position] = find_client(name_, prefix);
+  if (position > 0) command_.front() = "/usr/bin/env";
 }
 
 std::vector<std::string> Client::with(const std::vector<std::string>& options) const {

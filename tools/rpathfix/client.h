@@ -14,12 +14,15 @@ struct ClientResult {
   std::string complaint;  ///< Of ask(), after a failure: why, in its own words.
 };
 
-/// One command of conda, mamba or micromamba. It is run with no shell and no standard input, and is stopped when an
-/// Interruptible catches a signal.
+/// One command of a conda client or of pip, which may start with `env` and some variables. It is run with no shell and
+/// no standard input, and is stopped when an Interruptible catches a signal.
 class Client {
  public:
   /// Throws "not-found" if the command's program is not installed.
   Client(std::vector<std::string> command, const std::string& prefix);
+
+  /// The program, as the command names it.
+  const std::string& name() const { return name_; }
 
   /// Runs the command with these options added, and keeps what it prints. They must not let it change the environment.
   /// It inherits `lock`, unless that is -1. Throws "io" if it cannot be started.
@@ -32,6 +35,10 @@ class Client {
   std::vector<std::string> with(const std::vector<std::string>& options) const;
 
   std::vector<std::string> command_;
+  std::string name_;
 };
+
+/// The word that names the program.
+const std::string& program_in(const std::vector<std::string>& command);
 
 }  // namespace rpathfix::cli

@@ -100,7 +100,7 @@ class Runner {
     if (!arguments_.packages) return fix_files();
     require_way_to_ask();
     try {
-      fix_packages(arguments_, options_, style_, console_, runs_);
+      fix_packages(arguments_, options_, style_, console_, runs_, plan_options_);
       const bool is_foregone = std::ranges::any_of(runs_, [](const ClientRun& run) { return !run.outcome; });
       if (is_foregone && !arguments_.json()) console_.print("\nWithout that change of packages:\n\n");
       const Status status = fix_files();
@@ -202,7 +202,7 @@ class Runner {
     const Inspector inspector(options_);
     const Report report = inspector.check(arguments_.operands);
     if (!report.interrupted().empty()) return conclude(report);
-    const Plan plan = inspector.plan(report, {.unsafe = arguments_.unsafe});
+    const Plan plan = inspector.plan(report, plan_options_);
 
     // A plan with no changes would say that nothing was changed.
     const bool is_last_word = has_started_client(runs_) && plan.changes().empty();
@@ -305,6 +305,7 @@ class Runner {
   Options options_;
   TextOptions style_;
   std::vector<ClientRun> runs_;
+  PlanOptions plan_options_ = {.unsafe = arguments_.unsafe};
 };
 
 Status run_command(const Arguments& arguments, Console& console) {

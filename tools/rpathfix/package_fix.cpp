@@ -1,14 +1,20 @@
+// A cure that the disk or the records speak for is tried first if it is all that is needed, since that takes no search.
+// Otherwise the channels are searched for all the errors at once, so that there is one plan and one question. What the
+// search cannot mend is left to the guesses. Whatever the source, a plan is carried out only after its preview.
 #include "package_fix.h"
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "client.h"
+#include "client_catalog.h"
 #include "rpathfix/rpathfix.h"
 #include "signals.h"
 
@@ -17,8 +23,35 @@ namespace {
 
 using Step = std::vector<std::string>;
 
-/// Why a plan is not to be carried out for a finding, as a clause; "" if it may be.
-std::string objection_to(const Preview& preview, const Finding& finding) {
+/// One cure to try. `search` is the one that found it, or null.
+struct Candidate {
+  Finding finding;
+  Cure cure;
+  const BuildSearch* search = nullptr;
+};
+
+/// The download alone may have made another error of it, as when it has revived links into the cache.
+bool mends_what_it_became(const Preview& preview, const Finding& finding, const Inspector& inspector) {
+  const Report report = inspector.check();
+  const auto is_mended = [&](const Finding& now) { return now.rule() == finding.rule() && preview.mends(now); };
+  return std::ranges::count(report.findings(), finding.message(), &Finding::message) == 0 &&
+         std::ranges::any_of(report.findings(), is_mended);
+}
+
+/// A repair of files may have to follow, so a search's plan is held to its builds, and not to ending the error.
+bool does_its_job(const Preview& preview, const Candidate& candidate, const Inspector& inspector) {
+  if (candidate.search == nullptr)
+    return preview.mends(candidate.finding) || mends_what_it_became(preview, candidate.finding, inspector);
+  return std::ranges::all_of(candidate.search->changes(), [&](const PackageChange& found) {
+    return std::ranges::any_of(preview.changes(), [&](const PackageChange& planned) {
+      return planned.name() == found.name() && planned.new_version() == found.new_version() &&
+             planned.new_build() == found.new_build();
+    });
+  });
+}
+
+/// Why a plan is not to be carried out, as a clause; "" if it may be.
+std::string objection_to(const Preview& preview, const Candidate& candidate, const Inspector& inspector) {
   for (const PackageChange& change : preview.changes()) {
     if (change.requested() && change.new_version().empty())
       return fmt::format("it would remove {}, which you asked for", change.name());
@@ -28,14 +61,14 @@ std::string objection_to(const Preview& preview, const Finding& finding) {
   if (!preview.unseen().empty()) {
     return fmt::format("no package cache that is known here holds {}", fmt::join(preview.unseen(), ", "));
   }
-  return preview.mends(finding) ? "" : "it would leave the error";
+  return does_its_job(preview, candidate, inspector) ? "" : "it would leave the error";
 }
 
 class PackageFix {
  public:
   PackageFix(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
-             std::vector<ClientRun>& runs)
-      : arguments_(arguments), options_(options), style_(style), console_(console), runs_(runs) {}
+             std::vector<ClientRun>& runs, PlanOptions& tried)
+      : arguments_(arguments), options_(options), style_(style), console_(console), runs_(runs), tried_(tried) {}
 
   void run() {
     // A download or a transaction changes which cures are known, so each attempt starts from a new check.
@@ -52,69 +85,137 @@ class PackageFix {
  private:
   /// False if there is nothing left to try.
   bool attempt_next_in(const Report& report) {
+    std::map<std::string, std::vector<Finding>> by_prefix;
     for (const Finding& finding : report.findings()) {
       const auto is_planned = [&](const ClientRun& run) { return !run.applied && run.preview.mends(finding); };
-      if (finding.severity() != "error" || std::ranges::count(report.frozen(), finding.prefix()) > 0 ||
-          left_alone_.contains(finding.prefix()) || std::ranges::any_of(runs_, is_planned))
-        continue;
+      // A file that a safe repair mends is no reason to look for other builds.
+      const bool is_for_repair = finding.fix() == "safe" && finding.cures().front().is_repair() &&
+                                 finding.cures().front().basis() == "simulated" &&
+                                 std::ranges::none_of(finding.cures(), &Cure::is_transaction);
+      if (finding.severity() == "error" && !finding.environment().empty() && finding.archive().empty() &&
+          !is_for_repair && std::ranges::count(report.frozen(), finding.prefix()) == 0 &&
+          !left_alone_.contains(finding.prefix()) && std::ranges::none_of(runs_, is_planned))
+        by_prefix[finding.prefix()].push_back(finding);
+    }
+    return std::ranges::any_of(by_prefix, [&](const auto& one) {
+      const std::vector<Finding>& errors = one.second;
+      return (errors.size() == 1 && attempt_known_cure(errors, false)) || attempt_search(errors) ||
+             attempt_known_cure(errors, true);
+    });
+  }
+
+  bool attempt_known_cure(const std::vector<Finding>& errors, bool with_guesses) {
+    for (const Finding& finding : errors) {
       for (const Cure& cure : finding.cures()) {
-        if (!cure.is_transaction() || !tried_.insert(cure.steps().back()).second) continue;
-        attempt(cure, finding);
-        return true;
+        const bool is_next = cure.is_transaction() && (with_guesses || cure.basis() != "likely");
+        if (is_next && asked_.insert(cure.steps().back()).second) return attempt({finding, cure});
       }
     }
     return false;
   }
 
+  /// Once for each set of errors, since a transaction may leave some or uncover others.
+  bool attempt_search(const std::vector<Finding>& errors) {
+    const std::string& prefix = errors.front().prefix();
+    Step key = {prefix};
+    for (const Finding& finding : errors) key.push_back(finding.message());
+    if (!asked_.insert(key).second) return false;
+    const std::optional<BuildSearch> search = searched(errors);
+    if (!search) return false;
+    tried_.searches.push_back(*search);
+    if (search->installs().empty()) return false;
+    const std::size_t position = runs_.size();
+    attempt({errors.front(), search->cures().front(), &*search});
+    if (runs_.size() > position && !runs_.back().applied) left_alone_.insert(prefix);
+    return true;
+  }
+
+  /// Nothing if it was interrupted.
+  std::optional<BuildSearch> searched(const std::vector<Finding>& errors) {
+    const Interruptible interruptible;
+    bool has_spoken = false;
+    const auto report = [&](const std::string& line) {
+      if (!std::exchange(has_spoken, true))
+        say(fmt::format("Searching for builds that fit {}:\n", printable(errors.front().prefix())));
+      say(line);
+    };
+    try {
+      if (!catalog_) catalog_.emplace(arguments_, console_);
+      BuildSearch search = Inspector(whole_options(errors.front()))
+                               .search(errors, catalog_->for_prefix(errors.front().prefix(), report));
+      if (has_spoken) say("\n");
+      return search;
+    } catch (const Error&) {
+      if (!Interruptible::is_interrupted()) throw;
+      tell_of_interruption();
+      return std::nullopt;
+    }
+  }
+
+  void tell_of_interruption() {
+    console_.tell(has_started_client(runs_) ? "rpathfix: interrupted\n"
+                                            : "rpathfix: interrupted; nothing was changed\n");
+  }
+
   /// However it ends, what was moved is put back, and what the client did is told.
-  void attempt(const Cure& cure, const Finding& finding) {
-    const Step& command = cure.steps().back();
-    say(fmt::format("For error[{}]: {}\nAsking {} how it would {}:\n    {}\n", finding.rule(),
-                    printable(finding.message()), command.front(), printable(cure.purpose()),
-                    printable(shell_command(command))));
+  bool attempt(const Candidate& candidate) {
+    const auto& [finding, cure, search] = candidate;
+    const std::vector<Step> commands = search != nullptr ? search->installs() : std::vector<Step>{cure.steps().back()};
+    if (search == nullptr) say(fmt::format("For error[{}]: {}\n", finding.rule(), printable(finding.message())));
+    say(fmt::format("Asking {} how it would {}:\n", program_in(commands.front()), printable(cure.purpose())));
+    for (const Step& command : commands) say(fmt::format("    {}\n", printable(shell_command(command))));
     const Interruptible interruptible;
     ClientGuard guard(finding, cure, options_);
     const std::size_t position = runs_.size();
     std::optional<Error> stop;
     try {
-      try_out(guard, command, finding);
+      try_out(guard, commands, candidate);
     } catch (const Error& error) {
       stop = error;
     }
     const ClientOutcome outcome = guard.end();
     if (runs_.size() > position && runs_.back().outcome) conclude(runs_.back(), outcome);
     if (Interruptible::is_interrupted()) {
-      console_.tell(has_started_client(runs_) ? "rpathfix: interrupted\n"
-                                              : "rpathfix: interrupted; nothing was changed\n");
+      tell_of_interruption();
     } else if (stop) {
       // These stand in the way of every cure.
       if (std::ranges::count(std::array{"changed", "frozen", "half-applied", "locked"}, stop->code()) > 0) throw *stop;
       say(fmt::format("That is of no use, since {}.\n\n", printable(stop->what())));
+      if (stop->code() == "refused") tried_.failed_cures.push_back(cure);
     }
+    return true;
   }
 
   /// Throws Error with the reason why the cure is of no use.
-  void try_out(ClientGuard& guard, const Step& command, const Finding& finding) {
-    const Client client(command, finding.prefix());
+  void try_out(ClientGuard& guard, const std::vector<Step>& commands, const Candidate& candidate) {
+    const Finding& finding = candidate.finding;
+    std::vector<Client> clients;
+    clients.reserve(commands.size());
+    for (const Step& command : commands) clients.emplace_back(command, finding.prefix());
     if (!prepare(guard, finding)) return;
-    const auto ask = [&](const Step& options, std::string_view failure) {
+    const auto ask = [&](const Client& client, const Step& options, std::string_view failure) {
       stop_if_interrupted();
       ClientResult result = client.ask(options, guard.lock());
       stop_if_interrupted();
       if (result.failure.empty()) return std::move(result.output);
-      say(fmt::format("{} {}{}\n{}", command.front(), result.failure,
+      say(fmt::format("{} {}{}\n{}", client.name(), result.failure,
                       result.complaint.empty() ? ", and gave no reason." : ":", result.complaint));
       throw Error("io", std::string(failure));
     };
-    const std::string plan = ask({"--dry-run", "--json"}, "the client could make no plan");
-    // Even what another environment holds may be absent from the client's cache.
-    ask({"--download-only", "--json", "--yes"}, "its download failed");
-    const Preview preview = preview_of(plan, finding);
-    if (const std::string objection = objection_to(preview, finding); !objection.empty())
+    std::vector<std::string> plans;
+    for (const Client& client : clients) {
+      plans.push_back(ask(client, {"--dry-run", "--json"}, "the client could make no plan"));
+      // Even what another environment holds may be absent from the client's cache.
+      ask(client, {"--download-only", "--json", "--yes"}, "its download failed");
+    }
+    const Inspector inspector(whole_options(finding));
+    const Preview preview =
+        candidate.search != nullptr ? inspector.preview(*candidate.search, plans) : inspector.preview(plans.front());
+    if (const std::string objection = objection_to(preview, candidate, inspector); !objection.empty())
       throw Error("refused", objection);
 
     say("\n" + to_text(preview, style_));
-    runs_.push_back({command, preview});
+    runs_.push_back({commands.front(), preview});
     if (agreed("Carry out this plan?", finding)) carry_out(guard, runs_.back());
   }
 
@@ -130,12 +231,8 @@ class PackageFix {
     return true;
   }
 
-  static void stop_if_interrupted() {
-    if (Interruptible::is_interrupted()) throw Error("cancelled", "it was interrupted");
-  }
-
-  /// Whatever the check was limited to, the preview is of everything.
-  Preview preview_of(const std::string& plan, const Finding& finding) const {
+  /// Whatever the check was limited to, a search and a preview are of everything.
+  Options whole_options(const Finding& finding) const {
     Options whole = options_;
     whole.prefix = finding.prefix();
     whole.name.clear();
@@ -145,7 +242,7 @@ class PackageFix {
       console_.show(progress);
       return !Interruptible::is_interrupted();
     };
-    return Inspector(whole).preview(plan);
+    return whole;
   }
 
   bool agreed(std::string_view question, const Finding& finding) {
@@ -167,7 +264,7 @@ class PackageFix {
       run.outcome.emplace();
       const std::string failure = clients[i].run(guard.lock(), console_).failure;
       if (failure.empty()) continue;
-      say(fmt::format("\n{} {}.\n", steps[i].front(), failure));
+      say(fmt::format("\n{} {}.\n", clients[i].name(), failure));
       return;
     }
   }
@@ -199,7 +296,9 @@ class PackageFix {
   const TextOptions& style_;
   Console& console_;
   std::vector<ClientRun>& runs_;
-  std::set<Step> tried_;
+  PlanOptions& tried_;
+  std::optional<ClientCatalog> catalog_;
+  std::set<Step> asked_;              ///< The commands that were tried, and the errors that were searched for.
   std::set<std::string> left_alone_;  ///< Prefixes for which the user said no, or the client failed.
 };
 
@@ -224,8 +323,8 @@ std::vector<std::string> lost_packages(const std::vector<ClientRun>& runs) {
 }
 
 void fix_packages(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
-                  std::vector<ClientRun>& runs) {
-  PackageFix(arguments, options, style, console, runs).run();
+                  std::vector<ClientRun>& runs, PlanOptions& tried) {
+  PackageFix(arguments, options, style, console, runs, tried).run();
 }
 
 }  // namespace rpathfix::cli

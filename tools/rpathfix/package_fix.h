@@ -9,10 +9,11 @@
 
 namespace rpathfix::cli {
 
-/// `fix --packages`: has each environment's client carry out the best cure of each error whose plan passes a preview.
-/// Those plans are added to `runs`, so that it tells what was done even if this throws.
+/// `fix --packages`: has each environment's client carry out a known cure, or one that a search finds, if its plan
+/// passes a preview. Those plans are added to `runs`, so that it tells what was done even if this throws. `tried` gets
+/// the rest.
 void fix_packages(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
-                  std::vector<ClientRun>& runs);
+                  std::vector<ClientRun>& runs, PlanOptions& tried);
 
 /// Whether a client was started on one of them. Even one that failed and left the records alone may have changed files.
 bool has_started_client(const std::vector<ClientRun>& runs);

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <initializer_list>
 
+#include "rpathfix/error.h"
+
 namespace rpathfix::cli {
 namespace {
 
@@ -53,5 +55,9 @@ Interruptible::~Interruptible() {
 bool Interruptible::is_interrupted() { return first_signal != 0; }
 
 bool Interruptible::is_insisted_on() { return has_second_sigint; }
+
+void stop_if_interrupted() {
+  if (Interruptible::is_interrupted()) throw Error("cancelled", "it was interrupted");
+}
 
 }  // namespace rpathfix::cli

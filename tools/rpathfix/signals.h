@@ -38,4 +38,7 @@ class Interruptible {
   std::vector<int> caught_;
 };
 
+/// Throws "cancelled" if an Interruptible has caught a signal.
+void stop_if_interrupted();
+
 }  // namespace rpathfix::cli

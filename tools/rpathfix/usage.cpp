@@ -150,14 +150,13 @@ void store_variable(Arguments& to, Values values) {
   to.options.variables[setting.substr(0, equals)] = setting.substr(equals + 1);
 }
 
-void store_jobs(Arguments& to, Values values) {
-  constexpr unsigned most = 4096;
-  const std::string& text = values[0];
+unsigned number_for(std::string_view option, const std::string& text, unsigned least, unsigned most) {
   const char* end = text.data() + text.size();
-  unsigned& jobs = to.options.jobs;
-  if (std::from_chars(text.data(), end, jobs).ptr != end || jobs == 0 || jobs > most) {
-    throw Error("bad-option", fmt::format("--jobs needs a number from 1 to {}, not '{}'", most, text));
-  }
+  unsigned number = 0;
+  const std::from_chars_result result = std::from_chars(text.data(), end, number);
+  if (result.ptr != end || result.ec != std::errc() || number < least || number > most)
+    throw Error("bad-option", fmt::format("{} needs a number from {} to {}, not '{}'", option, least, most, text));
+  return number;
 }
 
 void store_fail_on(Arguments& to, Values values) {
@@ -258,7 +257,7 @@ constexpr auto option_table = std::to_array<Option>({
      .values = "N",
      .summary = "Threads to use (default: one for each core)",
      .details = "The output does not depend on it.",
-     .store = store_jobs},
+     .store = [](Arguments& to, Values values) { to.options.jobs = number_for("--jobs", values[0], 1, 4096); }},
     {.name = "--format",
      .values = "FORMAT",
      .completion = Completion::format,
@@ -295,11 +294,24 @@ constexpr auto option_table = std::to_array<Option>({
      .store = [](Arguments& to, Values) { to.yes = true; }},
     {.command = Command::fix,
      .name = "--packages",
-     .summary = "First have conda, mamba or micromamba carry out the best cure",
+     .summary = "First find builds that fit, and have the client install them",
      .details =
+         "It searches the channels of conda, mamba or micromamba, and prints what pip or pixi should install. "
          "The client's plan is downloaded and previewed before you are asked, also in a dry run. This is the only "
          "option that starts a process or leads to use of the network.",
      .store = [](Arguments& to, Values) { to.packages = true; }},
+    {.command = Command::fix,
+     .name = "--max-downloads",
+     .values = "N",
+     .summary = "Builds that --packages may download to try (default: 40)",
+     .store = [](Arguments& to,
+                 Values values) { to.max_downloads = number_for("--max-downloads", values[0], 0, 100'000); }},
+    {.command = Command::fix,
+     .name = "--max-megabytes",
+     .values = "N",
+     .summary = "How much of them, in all (default: 2000)",
+     .store = [](Arguments& to,
+                 Values values) { to.max_megabytes = number_for("--max-megabytes", values[0], 0, 1'000'000); }},
     {.command = Command::fix,
      .name = "--unsafe",
      .summary = "Also make the repairs that involve a guess",

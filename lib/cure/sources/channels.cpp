@@ -1,6 +1,7 @@
 // The same packages from another place: the channel that the other side came from, or the right subdir.
 #include <fmt/format.h>
 
+#include "base/lists.h"
 #include "base/text.h"
 #include "cure/sources/common.h"
 #include "env/settings/channel.h"
@@ -8,32 +9,69 @@
 namespace rpathfix::cure::sources {
 namespace {
 
-/// Either side of the mismatch may be the one to move.
+std::ptrdiff_t count_from(const env::Environment& home, const std::string& channel) {
+  return std::ranges::count_if(home.packages().all(), [&](const Package* package) {
+    return is_conda_package(package) && env::is_same_channel(package->channel, channel);
+  });
+}
+
+/// The others of its channel that hold it to a range. A solver would rather keep them than let it move.
+Words holding_back(const env::Environment& home, const Package& moved, const Package& stays) {
+  Words names = {moved.name};
+  for (std::size_t i = 0; i < names.size() && env::is_base_channel(moved.channel); ++i) {
+    for (const Package* package : home.packages().all()) {
+      const std::optional<env::MatchSpec> spec = env::MatchSpec::parse(package->spec_for(names[i]));
+      const bool has_ceiling = spec && (!spec->build.empty() || !spec->admits_version("99999"));
+      if (is_conda_package(package) && package != &stays && env::is_same_channel(package->channel, moved.channel) &&
+          has_ceiling && std::ranges::count(names, package->name) == 0)
+        names.push_back(package->name);
+    }
+  }
+  names.erase(names.begin());
+  return names;
+}
+
+/// Either side of the mismatch may move, and the one from the channel with fewer packages here is the first to.
 void match_channels(const diagnose::PackageEvidence& packages, Proof& proof) {
-  const auto move = [&](const Package& package, const std::string& spec, const std::string& channel) {
-    proof.offer({fmt::format("take {} from {}", package.name,
-                             env::is_url(channel) ? env::Channel::parse(channel).name : channel),
-                 {Install{{{.text = spec, .channel = channel, .is_bound = true}}}}});
-  };
+  const env::Environment& home = *packages.conda_home;
   const Package& provider = *packages.mismatch.provider;
   const Package& needing = *packages.requester_owner;
+  const auto move = [&](const Package& package, const std::string& spec, const std::string& channel) {
+    const std::string name = env::is_url(channel) ? env::Channel::parse(channel).name : channel;
+    Specs specs = {{.text = spec, .channel = channel, .is_bound = true}};
+    Words names = {package.name};
+    if (count_from(home, package.channel) < count_from(home, name))
+      append(names, holding_back(home, package, &package == &provider ? needing : provider));
+    for (std::size_t i = 1; i < names.size(); ++i)
+      specs.push_back({.text = names[i], .channel = channel, .is_bound = true});
+    proof.offer({fmt::format("take {} from {}", text::listed(names), name), {Install{specs}}});
+  };
+  // What a known add-on channel builds is seldom in a base channel too.
+  const bool is_addition = !env::is_base_channel(needing.channel) &&
+                           env::is_base_channel(env::Channel::parse(packages.mismatch.library_channel).name);
+  const bool may_follow = env::is_base_channel(provider.channel) && !is_addition;
+  const bool is_minority = count_from(home, needing.channel) < count_from(home, provider.channel);
+  if (may_follow && is_minority) move(needing, needing.name, provider.channel_argument);
   if (!packages.mismatch.library_channel.empty()) {
     const std::string declared = needing.spec_for(provider.name);
     move(provider, declared.empty() || text::contains(declared, "::") ? provider.name : declared,
          packages.mismatch.library_channel);
   }
-  // What a known add-on channel builds is seldom in a base channel too.
-  const bool is_addition = !env::is_base_channel(needing.channel) &&
-                           env::is_base_channel(env::Channel::parse(packages.mismatch.library_channel).name);
-  if (env::is_base_channel(provider.channel) && !is_addition) move(needing, needing.name, provider.channel_argument);
+  if (may_follow && !is_minority) move(needing, needing.name, provider.channel_argument);
 }
 
-/// The same version has the same libraries.
+/// The same version has the same libraries. Any package of that subdir that stayed would be the next to fail.
 Specs for_wanted_subdir(const Finding& finding) {
   const Package* owner = finding.packages.owner;
-  if (finding.packages.mismatch.wanted_subdir.empty() || !is_conda_package(owner)) return {};
-  return {
-      {owner->name + "=" + owner->version, owner->channel_argument, {}, true, finding.packages.mismatch.wanted_subdir}};
+  const std::string& wanted = finding.packages.mismatch.wanted_subdir;
+  if (wanted.empty() || !is_conda_package(owner)) return {};
+  Specs specs;
+  for (const Package* package : finding.packages.conda_home->packages().all()) {
+    if (package == owner || (is_conda_package(package) && package->subdir == owner->subdir && owner->subdir != wanted &&
+                             owner->subdir != "noarch"))
+      specs.push_back({package->name + "=" + package->version, package->channel_argument, {}, true, wanted});
+  }
+  return specs;
 }
 
 }  // namespace

@@ -31,11 +31,7 @@ void history(const Finding& chief, Proof& proof) {
       if (change != changes.end() && take(*change)) grows = true;
     }
   }
-  const auto stays = [&](const env::PackageChange& change) {
-    return !change.added() && !change.removed() && !names.contains(change.name);
-  };
-  const bool is_partial = !specs.empty() && std::ranges::any_of(chief.packages.cause.revision->changes, stays);
-  proof.offer({"go back to " + in_words(specs), {Install{specs}}, Basis::recorded, Cure::Kind::going_back, is_partial});
+  proof.offer({"go back to " + in_words(specs), {Install{specs}}, Basis::recorded, Cure::Kind::going_back});
 }
 
 }  // namespace rpathfix::cure::sources

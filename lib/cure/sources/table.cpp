@@ -1,6 +1,7 @@
 // A package that has a library which the environment lacks: one that was seen elsewhere on this disk, or else the one
 // that the table of libraries names.
 #include "base/path.h"
+#include "base/text.h"
 #include "cure/sources/common.h"
 #include "env/library_name.h"
 #include "env/settings/channel.h"
@@ -30,6 +31,29 @@ Specs as_listed(const Finding& finding) {
            .is_bound = finding.packages.mismatch.channels_differ && finding.faults.empty()}};
 }
 
+/// A conda package brings the packages that it needs. So the library's is most likely there, with another number, and
+/// an install by its bare name would do nothing. Returns whether that is so.
+bool offer_update_of_both(const Finding& text, const Spec& provider, Proof& proof) {
+  const std::string& asker = text.evidence.requester;
+  if (proof.has_disk() || proof.site() == nullptr || provider.text != provider.name() || provider.is_bound ||
+      text.evidence.outcome != dyld::Outcome::absent || !text.evidence.library.starts_with("@rpath/") ||
+      env::LibraryName::of(text.evidence.library).version.empty() || !path::is_within(asker, proof.site()->prefix()))
+    return false;
+  using Kind = env::OtherInstaller::Kind;
+  const env::OtherInstaller by = env::installer_of(asker);
+  const std::optional<package::Provider> known = package::known_provider(path::leaf(asker));
+  const std::string needing = by.kind == Kind::pip         ? package::conda_name_of(by.name)
+                              : by.kind == Kind::r_package ? "r-" + text::lower(by.name)
+                              : known                      ? known->package
+                                                           : "";
+  if (installers::is_plain_name(needing) && needing != provider.text) {
+    const installers::Packages both = {{.name = needing, .channel_argument = provider.channel},
+                                       {.name = provider.text, .channel_argument = provider.channel}};
+    proof.offer({"update " + needing + " and " + provider.text + " together", {Refetch{Refetch::Goal::newest, both}}});
+  }
+  return true;
+}
+
 /// Nothing is known of what is installed.
 void offer_from_text(const Finding& text, Proof& proof) {
   const Specs specs = as_listed(text);
@@ -48,8 +72,13 @@ void offer_from_text(const Finding& text, Proof& proof) {
       family.packages.push_back({.name = name, .channel_argument = "conda-forge"});
     cure = {"install the whole BLAS family again, from one channel", {family}};
   }
+  if (cure.find<Install>() != nullptr && offer_update_of_both(text, specs.front(), proof)) {
+    cure.purpose += ", if it is not there at all";
+    cure.kind = Cure::Kind::last_resort;
+  }
   // A command needs the whole prefix, and pixi's needs its workspace.
-  if (!proof.offer(cure) && !proof.has_disk()) proof.offer({cure.purpose + ", in that environment"});
+  if (!proof.offer(cure) && !proof.has_disk())
+    proof.offer({.purpose = cure.purpose + ", in that environment", .kind = cure.kind});
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
     if (obstacle->kind != scan::Obstacle::Kind::missing_file) return std::nullopt;
     return Cause{obstacle->path, {context.package_key(obstacle->path), obstacle->path}, {.is_lost = true}};
   }
+  if (const std::string link = scan::soft_link_to(context.env(), fault.requester); !link.empty())
+    return Cause{link, {context.package_key(link), link, "cache"}, {.is_lost = true}};
   // A post-link script names its files before there is a record of them.
   const Root& root = context.first_root(fault);
   const bool is_the_file_itself = fault.requester.empty() && root.named && !root.seen_to_fail;
@@ -78,6 +80,20 @@ bool needs_comparison(const RuleContext& context) {
          (!context.is_of_files() || std::ranges::any_of(context.survey().faults, misses_file));
 }
 
+/// Once one has failed, all must go. The rest would fail as soon as the search reached them.
+void add_soft_linked_binaries(const RuleContext& context, std::vector<Cause>& causes) {
+  const ActivatedEnv& env = context.env();
+  const auto is_in_cache = [&](const Fault& fault) { return !scan::soft_link_to(env, fault.requester).empty(); };
+  if (std::ranges::none_of(context.survey().faults, is_in_cache)) return;
+  for (const env::Package* package : env.environment().packages().all()) {
+    for (const env::ListedFile file : env.environment().packages().files(*package)) {
+      const std::string link = path::join(env.prefix(), file.path);
+      if (scan::is_soft_linked(env.disk(), link, file.path) && env.machine().slice(link, "") != nullptr)
+        causes.push_back({link, {link, "cache"}, {.is_lost = true}, Severity::none, {link}});
+    }
+  }
+}
+
 std::vector<Cause> notice(const RuleContext& context) {
   const ActivatedEnv& env = context.env();
   std::vector<Cause> causes;
@@ -86,6 +102,7 @@ std::vector<Cause> notice(const RuleContext& context) {
     const Evidence evidence = {.is_lost = true, .stops_client = starts_python(env, file)};
     causes.push_back({file.path, keys_of(env, file), evidence, severity_of(context, file), {file.path}});
   }
+  add_soft_linked_binaries(context, causes);
   // The chief file is the one that people would miss first.
   std::ranges::stable_partition(causes,
                                 [&](const Cause& cause) { return scan::starts_import(from_prefix(env, cause.path)); });
@@ -160,6 +177,14 @@ void describe(FindingWriter& writer) {
         finding.paths.size() == 1 ? file : fmt::format("{} files, such as {}", finding.paths.size(), file)));
   }
   if (writer.packages().owner == nullptr) return writer.headline(file + " is not there");
+  if (!scan::soft_link_to(env, finding.evidence.requester).empty() && env.disk().resolve(finding.path())) {
+    writer.blame("the environment's binaries are links into a package cache");
+    writer.say(
+        "They were installed as soft links. macOS follows one such as {}, and looks for its libraries beside the file "
+        "in the cache.",
+        file);
+    return writer.advise("turn off always_softlink, if your settings have it");
+  }
   switch (how_it_went(env, finding)) {
     case How::deleted:
       return describe_deletion(writer, owners);
@@ -189,7 +214,8 @@ extern const Rule rule = {
     .explanation = R"(The package's record says that the file was installed, but it is not on the disk.
 An interrupted install, a clean-up tool, `pip uninstall`, or the removal of another
 package that had the same file can do that. So can a copy that leaves links out, or
-cleaning the cache of an environment that was installed with soft links.
+cleaning the cache of an environment that was installed with soft links. A binary
+that is such a link counts too, since it looks for its libraries in the cache.
 
 It is an error when the file is a program, a module, a library that something links,
 or python or R code outside tests. Documentation, headers, tests and byte code may

@@ -62,7 +62,10 @@ void investigate(const ActivatedEnv& env, Finding& finding) {
     const env::Package* owner = env.owner(module);
     if (owner == nullptr) continue;
     const bool is_in_place = path::is_within(module, scan::python::own_site_packages(env.environment()));
-    if (is_in_place || std::ranges::count(packages.cause.violations, owner, &env::Requirement::of) > 0) {
+    // Any other conda build has its python's folder in the paths of its files.
+    const bool follows_python = owner->is_wheel() || owner->is_noarch_python;
+    if (is_in_place || !follows_python ||
+        std::ranges::count(packages.cause.violations, owner, &env::Requirement::of) > 0) {
       packages.at_fault.faulty_builds.files.push_back(module);
     } else {
       packages.at_fault.stranded.push_back(owner);

@@ -1,5 +1,6 @@
 #include "env/formats/json.h"
 
+#include <algorithm>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/json/value.hpp>
@@ -71,6 +72,12 @@ std::vector<Json> Json::items() const {
 std::string Json::string() const {
   const auto* string = json_value(value_).if_string();
   return string != nullptr ? std::string(string->data(), string->size()) : std::string();
+}
+
+std::int64_t Json::count() const {
+  boost::system::error_code error;
+  const auto number = json_value(value_).to_number<std::int64_t>(error);
+  return error ? 0 : std::max<std::int64_t>(number, 0);
 }
 
 std::vector<std::string> Json::strings() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ class Json {
   std::vector<Json> items() const;
 
   std::string string() const;
+  /// Zero unless it is a whole number, and not negative.
+  std::int64_t count() const;
   /// The items that are strings, and not empty.
   std::vector<std::string> strings() const;
 

@@ -29,6 +29,8 @@ struct Package {
   std::string record;                      ///< The file in conda-meta, or the dist-info folder.
   bool is_noarch_python = false;           ///< Its files are placed in site-packages as it is installed.
   bool was_requested = false;              ///< The record says that the user asked for it. The history says so of more.
+  std::int64_t timestamp = 0;              ///< When it was built, in seconds since 1970.
+  std::uint64_t size = 0;                  ///< Of its archive.
 
   bool is_wheel() const { return installer != Installer::conda; }
   /// "name-version-build", or for a wheel "name-version".

@@ -54,6 +54,11 @@ Package package_in_record(const Json& record) {
       .was_requested =
           !is_one_of(record["requested_spec"].string(), {"", "None"}) || !record["requested_specs"].items().empty()};
   if (package.name.empty()) fail(errc::malformed, "it names no package");
+  // conda and pixi give milliseconds, and mamba seconds. This is the year 9999 in those.
+  constexpr std::int64_t latest = 253'402'300'799;
+  package.timestamp = record["timestamp"].count();
+  if (package.timestamp > latest) package.timestamp /= 1000;
+  package.size = record["size"].count();
   if (package.subdir.empty()) package.subdir = channel.subdir;
   for (const std::string& spec : package.specs) package.depends.push_back(name_in_spec(spec));
   for (const std::string& folder : {record["link"]["source"].string(), record["extracted_package_dir"].string()}) {

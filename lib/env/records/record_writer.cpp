@@ -18,6 +18,8 @@ std::string record_of(const Package& package, const std::vector<RecordedFile>& f
                                 {"build", package.build},
                                 {"subdir", package.subdir},
                                 {"channel", package.channel_argument}};
+  record["timestamp"] = package.timestamp;
+  if (package.is_noarch_python) record["noarch"] = "python";
   record["depends"] = boost::json::array(package.specs.begin(), package.specs.end());
   record["constrains"] = boost::json::array(package.constrains.begin(), package.constrains.end());
   record["paths_data"].emplace_object()["paths"] = std::move(paths);

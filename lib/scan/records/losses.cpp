@@ -126,6 +126,18 @@ bool is_soft_linked(const fs::Disk& disk, const std::string& link, std::string_v
   return path::is_absolute(target) && (is_in_package(relative) || is_in_package(env::noarch_path(relative)));
 }
 
+std::string soft_link_to(const ActivatedEnv& env, const std::string& cached_file) {
+  if (env.holds(cached_file)) return {};
+  for (std::size_t end = cached_file.find('/', 1); end != std::string::npos; end = cached_file.find('/', end + 1)) {
+    const std::string relative = cached_file.substr(end + 1);
+    std::string link = path::join(env.prefix(), relative);
+    if (is_soft_linked(env.disk(), link, relative) && env.disk().resolve(link).path == cached_file &&
+        env.owner(link) != nullptr)
+      return link;
+  }
+  return {};
+}
+
 std::vector<LostFile> lost_files_of(const ActivatedEnv& env) {
   if (env.loose() || env.packaged() != nullptr) return {};
   PackageLosses losses = compare_all(env, false);

@@ -33,4 +33,8 @@ std::vector<LostFile> lost_files_of(const ActivatedEnv& env);
 /// Whether a client made this link in place of a file, as it does with --always-softlink.
 bool is_soft_linked(const fs::Disk& disk, const std::string& link, std::string_view relative);
 
+/// The environment's soft link to this file in a package cache, or "". dyld goes by a file's real path, so a binary
+/// that was installed in that way looks for its libraries in the cache.
+std::string soft_link_to(const ActivatedEnv& env, const std::string& cached_file);
+
 }  // namespace rpathfix::scan

@@ -38,7 +38,7 @@ _rpathfix() {
     tree) flags+=(--dlopen) formats=(text json dot) ;;
     why) flags+=() formats=(text json) ;;
     show) flags+=(--symbols) formats=(text json) ;;
-    fix) flags+=(--dry-run --yes --packages --unsafe) formats=(text json) ;;
+    fix) flags+=(--dry-run --yes --packages --max-downloads --max-megabytes --unsafe) formats=(text json) ;;
     undo) flags+=(--list --skip-changed) formats=(text json) ;;
     edit) flags+=(-add_rpath -delete_rpath -rpath -change -id --drop-duplicate-rpaths --clear-zero-fill --sign --dry-run) formats=(text json) ;;
     hook) flags+=(--fix --strict) formats=(text json) ;;
@@ -62,6 +62,8 @@ _rpathfix() {
     -j | --jobs) ;;
     --format) _rpathfix_offer_words "${formats[@]}" ;;
     --dlopen) ;;
+    --max-downloads) ;;
+    --max-megabytes) ;;
     -add_rpath) ;;
     -delete_rpath) ;;
     -rpath) ;;
