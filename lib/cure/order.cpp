@@ -55,8 +55,10 @@ void Proof::add_repair(const repair::Fixability& fixability) {
 
 bool Proof::can_be_searched() const {
   const env::Environment& home = env().environment();
+  // pixi downloads nothing to try, so its listing is only a better guess.
   const bool runs_client = target_ != nullptr && &target() == &home && home.kind() == env::Kind::conda &&
-                           home.client() != env::Client::pixi && home.client() != env::Client::pixi_global;
+                           home.client() != env::Client::pixi_global &&
+                           (home.client() != env::Client::pixi || !has_sound_cure());
   return is_about_packages(chief()) &&
          (runs_client ? env().holds(chief().path()) || !cures_.empty() : wheel_to_replace(env(), chief()) != nullptr);
 }
@@ -72,8 +74,12 @@ void Proof::add_guarded_run() {
   if (!searches && by_hand == cures_.end()) return;
   installers::RunFix fix = run_fix();
   fix.changes_packages = true;
-  Cure cure{searches ? "search your channels for builds that work (downloads, then asks)"
-                     : by_hand->purpose + ", if that works in a preview (downloads, then asks)",
+  const bool only_prints =
+      env().environment().kind() != env::Kind::conda || env().environment().client() == env::Client::pixi;
+  Cure cure{searches
+                ? fmt::format("search {}", only_prints ? "for a version that works, and print its install"
+                                                       : "your channels for builds that work (downloads, then asks)")
+                : by_hand->purpose + ", if that works in a preview (downloads, then asks)",
             {fix},
             searches ? Basis::likely : by_hand->basis,
             Cure::Kind::repair};

@@ -70,7 +70,7 @@ struct Pixi {
 
   void operator()(const ListBuilds& list) const {
     if (!list.package.is_wheel())
-      out.run(command("search") + Words{"--json", "--limit=-1", "--platform", list.subdir, list.package.name});
+      out.run(command("search") + Words{"--json", "--platform", list.subdir, list.package.name});
   }
 
   void operator()(const Recreate& /*action*/) const { in_environment("reinstall", {}); }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Has a real micromamba break a real numpy environment, then explains and cures it.
+# Has a real micromamba make a broken numpy environment from a list of packages, then explains and cures it.
 # usage: demo.sh RPATHFIX MICROMAMBA FOLDER
 set -eu
 command=$1 micromamba=$2 work=$3
@@ -44,12 +44,17 @@ This demo runs on any machine, because macOS is simulated and no package is run.
 and rpathfix is also given --macos 14.0 --arch x86_64. On your own Mac you need none of these.
 TEXT
 
-step "1. Start with a healthy environment: the real numpy for macOS, from conda-forge."
+step "1. Someone has a healthy environment, with the real numpy for macOS from conda-forge, and locks it."
 client create numpy python_abi=3.11 libopenblas=0.3.32
 show 0 check
+other=$(micromamba search --json libopenblas=0.3.30 |
+  python -c 'import json, sys; print(json.load(sys.stdin)["result"]["pkgs"][0]["url"])')
+micromamba env export --explicit -p "$prefix" | sed "s|.*/libopenblas-.*|$other|" >"$work/packages.txt"
+rm -rf "$prefix"
+find "$work/pkgs" -name 'libopenblas-0.3.32-*' -prune -exec rm -rf {} +
 
-step "2. Change OpenBLAS without the packages that link to it. As simulated, importing numpy now says:"
-client install --no-deps libopenblas=0.3.30
+step "2. Yours is made from that lock file, after a bad merge has changed OpenBLAS. There is nothing to go back to."
+client create --file "$work/packages.txt"
 on_the_mac tree "$(find "$prefix" -name '_umath_linalg*.so')" --format json |
   python -c 'import json, sys; print("ImportError:", json.load(sys.stdin)["dyld_message"])' | tee "$work/error.txt"
 

@@ -62,10 +62,8 @@ class Searcher {
         solution_{{}, today_} {}
 
   Search run(const std::vector<Ids>& findings) && {
-    std::vector<Ids> left;
-    for (const Ids& requests : findings) {
-      if (!mend_with_builds(requests)) left.push_back(requests);
-    }
+    std::vector<Ids> left = mend_in_order(findings);
+    if (!left.empty() && !mended_.empty()) left = mend_these_first(left, findings);
     if (!solution_.selection.builds.empty()) add_cure(solution_, mended_);
     for (const Ids& requests : left) {
       if (!result_.installs.empty() || !mend_wheel(requests)) result_.unmended.insert(requests.begin(), requests.end());
@@ -92,6 +90,27 @@ class Searcher {
   /// A path from the wheel's own folder, or into one that it was built in, leads to no conda package.
   bool is_wheels_alone(const diagnose::Finding& finding) const {
     return wheel_to_replace(*env_, finding) != nullptr && finding.evidence.library.starts_with("@loader_path");
+  }
+
+  /// Returns those that are left.
+  std::vector<Ids> mend_in_order(const std::vector<Ids>& findings) {
+    std::vector<Ids> left;
+    for (const Ids& requests : findings) {
+      if (!mend_with_builds(requests)) left.push_back(requests);
+    }
+    return left;
+  }
+
+  /// The builds for an earlier finding may have led away from all that would mend these.
+  std::vector<Ids> mend_these_first(const std::vector<Ids>& left, std::vector<Ids> findings) {
+    Solution solution = std::exchange(solution_, {{}, today_});
+    Ids mended = std::exchange(mended_, {});
+    std::ranges::stable_partition(findings,
+                                  [&](const Ids& requests) { return std::ranges::count(left, requests) > 0; });
+    if (std::vector<Ids> now_left = mend_in_order(findings); now_left.size() < left.size()) return now_left;
+    solution_ = std::move(solution);
+    mended_ = std::move(mended);
+    return left;
   }
 
   bool mend_with_builds(const Ids& requests) {
