@@ -107,6 +107,18 @@ TEST_F(SearchTest, AChainMovesTogether) {
   EXPECT_TRUE(found.cures().front().is_transaction());
 }
 
+TEST_F(SearchTest, ABuildThatMeetsEveryRequirementComesBeforeOneOfTheRightAge) {
+  env.package("libwdg", {env.dylib("libwdg.1.dylib")});
+  env.package("tool", {env.program("tool", needing("libwdg.3.dylib"))}, {.depends = {"libwdg >=3.0,<4"}});
+  const std::string record = base_prefix + "/conda-meta/tool-1.0-h0_0.json";
+  mac.write(record, fmt::format(R"({{"timestamp": {}, )", 600 * month) + mac.read(record).substr(1));
+  env.package("notes", {}, {.version = "2.0", .depends = {"libwdg >=3.6"}});
+  publish({.name = "notes", .version = "1.0", .depends = {"libwdg >=3.0"}}, {});
+  publish({.name = "libwdg", .version = "3.1", .timestamp = 600 * month}, {library("libwdg.3.dylib")});
+  publish({.name = "libwdg", .version = "3.6", .timestamp = 612 * month}, {library("libwdg.3.dylib")});
+  EXPECT_THAT(versions_in(search(catalog())), ElementsAre("libwdg 3.6"));
+}
+
 TEST_F(SearchTest, WhatWorksIsNotGivenUpForWhatDoesNot) {
   install_mismatch("libwdg.1.dylib", "2.0");
   env.package("viewer", {env.program("viewer", needing("libwdg.99.dylib"))}, {.depends = {"libwdg"}});

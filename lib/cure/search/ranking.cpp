@@ -45,6 +45,13 @@ double doubt_by_time(const Package& asking, const Package& provider) {
   return std::min(years >= 0 ? 0.6 * years : 0.1 - 0.9 * years, 3.0);
 }
 
+/// If the requirement already rules out what is installed, it was written with care, and whatever meets it should fit.
+bool is_declared_mismatch(const Package& asking, const Package* provider) {
+  const std::optional<env::MatchSpec> spec =
+      provider == nullptr ? std::nullopt : env::MatchSpec::parse(asking.spec_for(provider->name));
+  return spec && !spec->matches(*provider);
+}
+
 bool was_installed(const env::History& history, const Package& build) {
   return std::ranges::any_of(history.events_of(build.name), [&](const env::Event& event) {
     return event.change->old_package().dist() == build.dist() || event.change->new_package().dist() == build.dist();
@@ -94,6 +101,7 @@ Ranking::Ranking(const Suspect& suspect, const Selection& selection, const Decla
   const auto is_beyond_change = [&](const env::Requirement* requirement) {
     return selection.is_settled(requirement->of->name == suspect.name ? requirement->spec.name : requirement->of->name);
   };
+  const double weight_of_signs = is_provider_ && other != nullptr && is_declared_mismatch(*other, current) ? 0.25 : 1;
   const std::vector<Package>& builds = shelf.builds_of(suspect.name);
   for (const Package& build : builds) {
     if ((current != nullptr && is_same_build(build, *current)) ||
@@ -110,7 +118,7 @@ Ranking::Ranking(const Suspect& suspect, const Selection& selection, const Decla
     if (other != nullptr) {
       const Package& asking = is_provider_ ? *other : build;
       const Package& provider = is_provider_ ? build : *other;
-      doubt += doubt_by_requirement(asking, provider) + doubt_by_time(asking, provider);
+      doubt += weight_of_signs * (doubt_by_requirement(asking, provider) + doubt_by_time(asking, provider));
       doubt += env::is_same_channel(build.channel, other->channel) ? 0 : 0.8;
     }
     if (current != nullptr && suspect.series.empty()) doubt += doubt_by_change(build, *current);
