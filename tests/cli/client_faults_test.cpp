@@ -209,6 +209,20 @@ TEST_F(RealClient, CtrlCEndsItAtEitherQuestion) {
   }
 }
 
+TEST_F(RealClient, ASignalEndsASearchAndLeavesNothingBehind) {
+  Lab lab;
+  lab.publish({{"bin/ink", Lab::program({"libquill.1.dylib"})}}, {.name = "ink"});
+  lab.client("create", {"ink"});
+  lab.folder("/tmp");
+  lab.wrap("echo $1 >>calls; kill -TERM $PPID; exec sleep 100");
+  Words line = lab.rpathfix_line({"fix", "--packages", "--yes"});
+  line.insert(std::ranges::find(line, RPATHFIX_COMMAND), "TMPDIR=" + lab.root() + "/tmp");
+  const Ran ran = run(line);
+  EXPECT_THAT(ran.err, HasSubstr("interrupted; nothing was changed"));
+  EXPECT_EQ(lab.read("/calls"), "search\n");
+  EXPECT_TRUE(std::filesystem::is_empty(lab.at("/tmp")));
+}
+
 TEST_F(RealClient, UndoWaitsForAClientThatOutlivedUs) {
   Lab lab;
   python_cut_off(lab);

@@ -24,21 +24,21 @@ std::string on_one_line(const std::string& complaint) {
 
 }  // namespace
 
-ClientCatalog::ClientCatalog(const Arguments& arguments, Console& console) : arguments_(arguments), console_(console) {
+ScratchFolder::ScratchFolder() {
   boost::system::error_code error;
-  scratch_ = boost::filesystem::temp_directory_path(error) / boost::filesystem::unique_path("rpathfix-%%%%-%%%%-%%%%");
-  if (error || !boost::filesystem::create_directory(scratch_, error))
+  path_ = boost::filesystem::temp_directory_path(error) / boost::filesystem::unique_path("rpathfix-%%%%-%%%%-%%%%");
+  if (error || !boost::filesystem::create_directory(path_, error))
     throw Error("io", "no temporary folder can be made for the downloads: " + error.message());
 }
 
-ClientCatalog::~ClientCatalog() {
+ScratchFolder::~ScratchFolder() {
   boost::system::error_code ignored;
-  boost::filesystem::remove_all(scratch_, ignored);
+  boost::filesystem::remove_all(path_, ignored);
 }
 
-Catalog ClientCatalog::for_prefix(const std::string& prefix, Say say) {
+Catalog ClientCatalog::for_prefix(const std::string& prefix, const ScratchFolder& scratch, Say say) {
   say_ = std::move(say);
-  Catalog catalog{.scratch = scratch_.string()};
+  Catalog catalog{.scratch = scratch.path()};
   catalog.list = [this, prefix](const BuildQuery& query) { return list(query, prefix); };
   catalog.fetch = [this, prefix](const Build& build, const Commands& commands) {
     fetch(build, commands, prefix);

@@ -13,19 +13,30 @@
 
 namespace rpathfix::cli {
 
+/// A new temporary folder, which is removed with all that is in it.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  std::string path() const { return path_.string(); }
+
+ private:
+  boost::filesystem::path path_;
+};
+
 /// Has the user's own client and pip list and download builds for a search. It asks for each listing once.
 class ClientCatalog {
  public:
   using Say = std::function<void(const std::string&)>;
 
   /// Both must outlive this. Throws "io" if it can make no temporary folder.
-  ClientCatalog(const Arguments& arguments, Console& console);
-  ClientCatalog(const ClientCatalog&) = delete;
-  ClientCatalog& operator=(const ClientCatalog&) = delete;
-  ~ClientCatalog();
+  ClientCatalog(const Arguments& arguments, Console& console) : arguments_(arguments), console_(console) {}
 
   /// For one environment. It has what is left of the budget, and is valid until the next call. `say` gets its progress.
-  Catalog for_prefix(const std::string& prefix, Say say);
+  Catalog for_prefix(const std::string& prefix, const ScratchFolder& scratch, Say say);
 
  private:
   using Commands = std::vector<std::vector<std::string>>;
@@ -39,7 +50,6 @@ class ClientCatalog {
   const Arguments& arguments_;
   Console& console_;
   Say say_;
-  boost::filesystem::path scratch_;
   std::map<Commands, std::vector<Build>> listings_;
   std::size_t downloads_ = 0;
   std::uint64_t bytes_ = 0;

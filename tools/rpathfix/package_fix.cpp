@@ -140,9 +140,9 @@ class PackageFix {
       say(line);
     };
     try {
-      if (!catalog_) catalog_.emplace(arguments_, console_);
+      const ScratchFolder scratch;
       BuildSearch search = Inspector(whole_options(errors.front()))
-                               .search(errors, catalog_->for_prefix(errors.front().prefix(), report));
+                               .search(errors, catalog_.for_prefix(errors.front().prefix(), scratch, report));
       if (has_spoken) say("\n");
       return search;
     } catch (const Error&) {
@@ -297,7 +297,7 @@ class PackageFix {
   Console& console_;
   std::vector<ClientRun>& runs_;
   PlanOptions& tried_;
-  std::optional<ClientCatalog> catalog_;
+  ClientCatalog catalog_{arguments_, console_};
   std::set<Step> asked_;              ///< The commands that were tried, and the errors that were searched for.
   std::set<std::string> left_alone_;  ///< Prefixes for which the user said no, or the client failed.
 };

@@ -73,7 +73,7 @@ class BestFirst {
   BestFirst(const Goal& goal, const Declarations& declarations, Shelf& shelf, SearchLog& log)
       : goal_(goal), declarations_(declarations), shelf_(shelf), log_(log) {}
 
-  std::optional<Solution> run(Node start, const diagnose::Diagnosis& diagnosis,
+  std::optional<Solution> run(const Node& start, const diagnose::Diagnosis& diagnosis,
                               const std::optional<Suspect>& first) && {
     if (first) {
       add_branch(start, *first, {});

@@ -45,6 +45,11 @@ double doubt_by_time(const Package& asking, const Package& provider) {
   return std::min(years >= 0 ? 0.6 * years : 0.1 - 0.9 * years, 3.0);
 }
 
+double doubt_of_pair(const Package& asking, const Package& provider, double weight_of_signs) {
+  return weight_of_signs * (doubt_by_requirement(asking, provider) + doubt_by_time(asking, provider)) +
+         (env::is_same_channel(asking.channel, provider.channel) ? 0 : 0.8);
+}
+
 /// If the requirement already rules out what is installed, it was written with care, and whatever meets it should fit.
 bool is_declared_mismatch(const Package& asking, const Package* provider) {
   const std::optional<env::MatchSpec> spec =
@@ -101,7 +106,7 @@ Ranking::Ranking(const Suspect& suspect, const Selection& selection, const Decla
   const auto is_beyond_change = [&](const env::Requirement* requirement) {
     return selection.is_settled(requirement->of->name == suspect.name ? requirement->spec.name : requirement->of->name);
   };
-  const double weight_of_signs = is_provider_ && other != nullptr && is_declared_mismatch(*other, current) ? 0.25 : 1;
+  const double weight_of_signs = other != nullptr && is_declared_mismatch(*other, current) ? 0.25 : 1;
   const std::vector<Package>& builds = shelf.builds_of(suspect.name);
   for (const Package& build : builds) {
     if ((current != nullptr && is_same_build(build, *current)) ||
@@ -115,12 +120,8 @@ Ranking::Ranking(const Suspect& suspect, const Selection& selection, const Decla
       continue;
     }
     double doubt = doubt_by_knock_on(unmet, selection, declarations);
-    if (other != nullptr) {
-      const Package& asking = is_provider_ ? *other : build;
-      const Package& provider = is_provider_ ? build : *other;
-      doubt += weight_of_signs * (doubt_by_requirement(asking, provider) + doubt_by_time(asking, provider));
-      doubt += env::is_same_channel(build.channel, other->channel) ? 0 : 0.8;
-    }
+    if (other != nullptr)
+      doubt += is_provider_ ? doubt_of_pair(*other, build, weight_of_signs) : doubt_of_pair(build, *other, 1);
     if (current != nullptr && suspect.series.empty()) doubt += doubt_by_change(build, *current);
     doubt += was_installed(shelf.env()->environment().history(), build) ? 0 : 0.4;
     doubt += shelf.is_on_disk(build) ? 0 : 0.3;

@@ -84,7 +84,7 @@ std::optional<Package> search_releases(const Goal& goal, const Package& wheel, S
     const std::optional<package::Unpacked> unpacked = shelf.wheel_of(*release);
     std::string reason = unpacked ? conflict_with(unpacked->package) : shelf.why_not(*release);
     if (unpacked && reason.empty()) {
-      const scan::ActivatedEnvPtr env = shelf.env();
+      const scan::ActivatedEnvPtr& env = shelf.env();
       const diagnose::Diagnosis diagnosis =
           diagnose::diagnose(env->with_view(package::lay_over(env->environment(), *unpacked, {}).view), {});
       const std::vector<Failure> open = goal.open_in(diagnosis);
