@@ -107,6 +107,15 @@ TEST_F(SearchTest, AChainMovesTogether) {
   EXPECT_TRUE(found.cures().front().is_transaction());
 }
 
+TEST_F(SearchTest, APackageThatAsksMayGoBackToBeforeItWasSplit) {
+  env.package("libwdg", {env.dylib("libwdg.1.dylib")});
+  env.package("tool-core", {env.program("tool", needing("libwdg.2.dylib"))}, {.version = "2.0", .depends = {"libwdg"}});
+  env.package("tool", {}, {.version = "2.0", .depends = {"tool-core 2.0 h0_0"}});
+  publish({.name = "tool", .version = "1.0", .depends = {"libwdg"}},
+          {{"bin/tool", link_program(needing("libwdg.1.dylib"))}});
+  EXPECT_THAT(versions_in(search(catalog())), Contains("tool 1.0"));
+}
+
 TEST_F(SearchTest, ABuildThatMeetsEveryRequirementComesBeforeOneOfTheRightAge) {
   env.package("libwdg", {env.dylib("libwdg.1.dylib")});
   env.package("tool", {env.program("tool", needing("libwdg.3.dylib"))}, {.depends = {"libwdg >=3.0,<4"}});
@@ -160,6 +169,16 @@ TEST_F(SearchTest, AFailedDownloadIsPassedOverAndACancelledOneStops) {
   EXPECT_THAT(versions_in(search(flaky)), ElementsAre("libwdg 1.0"));
   code = "cancelled";
   EXPECT_THROW(search(flaky), Error);
+}
+
+TEST_F(SearchTest, WithTheNetworkDownItSoonStopsAsking) {
+  install_mismatch("libwdg.1.dylib", "2.0");
+  for (int minor = 0; minor < 10; ++minor) publish({.name = "libwdg", .version = fmt::format("1.{}", minor)}, {});
+  Catalog offline = catalog();
+  offline.fetch = [](const Build&, const auto&) -> std::string { throw Error("io", "the line is down"); };
+  const BuildSearch found = search(offline);
+  EXPECT_EQ(found.downloads(), 3U);
+  EXPECT_THAT(found.notes(), Contains(HasSubstr("the line is down")));
 }
 
 TEST_F(SearchTest, TheNearestWheelThatLoadsIsPrinted) {

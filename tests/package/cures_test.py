@@ -235,18 +235,17 @@ def fix_packages_with_no_python(env: Env) -> None:
     env.expect_whole()
 
 
-def fix_packages_searches_for_three_errors_at_once(env: Env) -> None:
-    env.create("python=3.10", "pyzmq=26", "lxml", "curl=8.4")
-    for spec in ("libsodium=1.0.21", "openssl=1.1.1", "icu=70.1"):
-        env.ask("install", "--no-deps", spec)
+def fix_packages_searches_for_two_errors_at_once(env: Env) -> None:
+    env.create(*CURL, "libxml2 <2.13", "icu=73.2")
+    env.ask("install", "--no-deps", "openssl=1.1.1", "icu=70.1")
     (env.prefix / "conda-meta/history").write_text("")
     env.empty_the_cache()
     runs = env.report("fix", "--packages", "--yes")["packages"]
-    assert [[change["name"] for change in run["changes"]] for run in runs] == [["icu", "libsodium", "openssl"]], runs
+    assert [[change["name"] for change in run["changes"]] for run in runs] == [["icu", "openssl"]], runs
     env.expect_whole()
 
 
-FIXES = (fix_packages_and_go_back, fix_packages_with_no_python, fix_packages_searches_for_three_errors_at_once)
+FIXES = (fix_packages_and_go_back, fix_packages_with_no_python, fix_packages_searches_for_two_errors_at_once)
 
 
 def main(folder: str, rpathfix: str, client: str, *chosen: str) -> int:

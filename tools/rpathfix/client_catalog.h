@@ -13,7 +13,7 @@
 
 namespace rpathfix::cli {
 
-/// A new temporary folder, which is removed with all that is in it.
+/// A new temporary folder, which is removed with all that is in it. Throws "io" if none can be made.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -32,7 +32,7 @@ class ClientCatalog {
  public:
   using Say = std::function<void(const std::string&)>;
 
-  /// Both must outlive this. Throws "io" if it can make no temporary folder.
+  /// Both must outlive this.
   ClientCatalog(const Arguments& arguments, Console& console) : arguments_(arguments), console_(console) {}
 
   /// For one environment. It has what is left of the budget, and is valid until the next call. `say` gets its progress.

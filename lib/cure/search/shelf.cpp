@@ -16,10 +16,7 @@
 namespace rpathfix::cure {
 namespace {
 
-/// The caller's failure to list or fetch one thing is a result. Its wish to stop is not.
-void rethrow_if_cancelled(const Error& error) {
-  if (error.code() == errc::cancelled) throw error;
-}
+constexpr int most_failures_in_a_row = 3;
 
 }  // namespace
 
@@ -48,16 +45,30 @@ bool Shelf::suits_this_mac(const Package& build) const {
          std::ranges::none_of(build.depends, is_for_other_system);
 }
 
+std::string Shelf::ask(std::string_view kind, const std::function<void()>& request) {
+  int& failures = failures_in_a_row_[kind];
+  if (failures == most_failures_in_a_row) return fmt::format("the last {} {} had failed", failures, kind);
+  try {
+    request();
+    failures = 0;
+    return {};
+  } catch (const Error& error) {
+    // The caller's failure to list or fetch one thing is a result. Its wish to stop is not.
+    if (error.code() == errc::cancelled) throw;
+    ++failures;
+    return error.what();
+  }
+}
+
 const std::vector<Package>& Shelf::listed(const Query& query) {
   const auto [place, is_new] = listed_.try_emplace((query.is_wheel ? "pip " : "") + query.name);
   std::vector<Package>& builds = place->second;
   if (!is_new) return builds;
-  try {
-    builds = catalog_.list(query);
-  } catch (const Error& error) {
-    rethrow_if_cancelled(error);
-    complaints_.push_back(fmt::format("The builds of {} could not be listed, since {}.", query.name, error.what()));
-  }
+  const std::string why =
+      ask(query.is_wheel ? "listings of wheels" : "listings", [&] { builds = catalog_.list(query); });
+  if (!why.empty() &&
+      std::ranges::none_of(complaints_, [&](const std::string& said) { return text::contains(said, why); }))
+    complaints_.push_back(fmt::format("The builds of {} could not be listed, since {}.", query.name, why));
   std::set<std::string> seen;
   // A channel may have one build in both formats.
   std::erase_if(builds, [&](const Package& build) {
@@ -121,19 +132,17 @@ std::optional<std::string> Shelf::download(const Package& build) {
     is_spent_ = true;
     return std::nullopt;
   }
-  ++downloads_;
-  bytes_ += build.size;
   const installers::Download action = {build, subdir_, channels_, catalog_.scratch, env_->settings().macos};
-  try {
-    std::string place = catalog_.fetch(build, installers::spell(site_, {action}).steps);
-    env_ = env_->with_view(env_->disk().view());
-    failure = "no intact copy of it came into a known package cache";
-    return place;
-  } catch (const Error& error) {
-    rethrow_if_cancelled(error);
-    failure = error.what();
-    return std::nullopt;
-  }
+  std::string place;
+  failure = ask(build.is_wheel() ? "downloads of wheels" : "downloads", [&] {
+    ++downloads_;
+    bytes_ += build.size;
+    place = catalog_.fetch(build, installers::spell(site_, {action}).steps);
+  });
+  if (!failure.empty()) return std::nullopt;
+  env_ = env_->with_view(env_->disk().view());
+  failure = "no intact copy of it came into a known package cache";
+  return place;
 }
 
 const package::LocalPackage* Shelf::copy_of(const Package& build) {

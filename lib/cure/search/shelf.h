@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cure/search/catalog.h"
@@ -48,6 +50,9 @@ class Shelf {
 
  private:
   static std::string key_of(const Package& build) { return build.subdir + "/" + build.dist(); }
+  /// Returns why the request failed, or "". With the network down, each would wait for a timeout, so a few failures in
+  /// a row end all requests of that kind.
+  std::string ask(std::string_view kind, const std::function<void()>& request);
   const std::vector<Package>& listed(const Query& query);
   bool suits_this_mac(const Package& build) const;
   package::LocalPackages local_packages() const;
@@ -65,6 +70,7 @@ class Shelf {
   std::map<std::string, package::LocalPackage> copies_;
   std::map<std::string, std::string> failures_;
   Words complaints_;
+  std::map<std::string_view, int> failures_in_a_row_;  ///< By the kind of request.
   std::size_t downloads_ = 0;
   std::uint64_t bytes_ = 0;
   bool is_spent_ = false;

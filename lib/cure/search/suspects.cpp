@@ -61,16 +61,18 @@ class SuspectFinder {
     if (!names.empty()) add({.name = names.front(), .move = Move::reinstall, .along = names});
   }
 
-  /// A library may have been split from the package that others require, as liblzma from xz. The two share a version.
-  void add_provider(const Package* provider, const Package* asking, double doubt) {
-    if (provider == nullptr || provider == asking) return;
-    add({provider->name, Move::provide, doubt, name_of(asking)});
-    for (const Package* package : env_.environment().packages().all()) {
-      if (is_conda_package(package) && package->version == provider->version && package != asking &&
-          !package->spec_for(provider->name).empty() &&
-          (asking == nullptr || !asking->spec_for(package->name).empty() ||
-           text::contains(provider->name, package->name)))
-        add({package->name, Move::provide, doubt, name_of(asking)});
+  /// A library may have been split from the package that others require, as liblzma from xz. The two share a version,
+  /// and the older builds are under the old name.
+  void add_with_former_names(const Package& package, Suspect suspect, const Package* other) {
+    add(suspect);
+    for (const Package* whole : env_.environment().packages().all()) {
+      if (!is_conda_package(whole) || whole->version != package.version || whole == other ||
+          whole->spec_for(package.name).empty())
+        continue;
+      const bool is_required =
+          suspect.move == Move::provide && (other == nullptr || !other->spec_for(whole->name).empty());
+      suspect.name = whole->name;
+      if (is_required || text::contains(package.name, whole->name)) add(suspect);
     }
   }
 
@@ -141,13 +143,15 @@ class SuspectFinder {
     }
 
     const bool is_lost = obstacle && obstacle->kind == scan::Obstacle::Kind::missing_file;
-    add_provider(provider, asking, is_lost ? 1.5 : 0);
+    if (provider != nullptr && provider != asking)
+      add_with_former_names(*provider, {provider->name, Move::provide, is_lost ? 1.5 : 0, name_of(asking)}, asking);
     if (provider == nullptr && !leaf.empty() && !fault.is_symbol()) add_guesses(leaf, asking);
     if (provider == nullptr && fault.is_symbol()) add_unmet_requirements(asking, false);
     // A library that is unsound is so for every build that asks.
     const bool is_mismatch = !obstacle || obstacle->kind == scan::Obstacle::Kind::dangling_link;
+    const double doubt = is_mismatch ? (provider == nullptr ? 1.2 : 0.1) : 3;
     if (is_conda_package(asking))
-      add({asking->name, Move::ask_anew, is_mismatch ? (provider == nullptr ? 1.2 : 0.1) : 3, name_of(provider)});
+      add_with_former_names(*asking, {asking->name, Move::ask_anew, doubt, name_of(provider)}, provider);
   }
 
   void add_for_notice(const diagnose::Finding& finding) {
