@@ -11,11 +11,11 @@
 
 namespace rpathfix::cure {
 
-// Each is a file in sources/, and is declared nowhere else.
+// Each is in sources/, and is declared nowhere else.
 namespace sources {
 using Source = void(const diagnose::Finding& chief, Proof& proof);
-Source same_builds, history, this_disk, requirements, channels, table, conda_builds, edits, settings, quarantine,
-    other_installers, last_resorts;
+Source same_builds, history, this_disk, requirements, channels, one_channel, table, conda_builds, edits, settings,
+    quarantine, other_installers, last_resorts;
 }  // namespace sources
 
 namespace {
@@ -57,7 +57,9 @@ Cures cures_for(PackageSimulator& simulator, const std::vector<diagnose::Finding
     if (may_change_packages) source(chief, proof);
   }
   offer_for_both(chief, advice, proof);
-  if (may_change_packages) sources::last_resorts(chief, proof);
+  for (sources::Source* source : {sources::one_channel, sources::last_resorts}) {
+    if (may_change_packages) source(chief, proof);
+  }
   const bool is_settled = proof.has_sound_cure() || fixability.fix == repair::Fixability::Fix::safe;
   if (simulator.diagnosis().from_paste && !chief.faults.empty() && !is_settled && may_change_packages)
     offer_as_from_text(chief, proof);

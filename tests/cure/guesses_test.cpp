@@ -48,6 +48,14 @@ TEST_F(Guesses, TheMinorityMovesWithWhatHoldsItBack) {
               testing::EndsWith("conda-forge::tool conda-forge::tool-gui"));
 }
 
+TEST_F(Guesses, TheMinorityAlsoMovesWhenTheVersionThatItWantsIsRuledOut) {
+  env.package("libffi", {env.dylib("libffi.8.dylib")}, {.version = "3.4.2"});
+  env.package("glib", {}, {.depends = {"libffi >=3.4"}});
+  env.package("tool", {env.program("tool", needing("libffi.7.dylib"))},
+              {.depends = {"libffi"}, .channel = "pkgs/main"});
+  EXPECT_THAT(commands_of(only("error[other-version]")).at(0), testing::EndsWith("conda-forge::tool"));
+}
+
 TEST_F(Guesses, EveryPackageOfTheWrongArchitectureIsNamed) {
   env.package("libwdg", {env.dylib("libwdg.1.dylib", {.arch = "x86_64"})}, {.subdir = "osx-64"});
   env.package("headers", {}, {.subdir = "osx-64"});

@@ -76,6 +76,25 @@ Specs for_wanted_subdir(const Finding& finding) {
 
 }  // namespace
 
+/// A version explains the mismatch, and that version may be out of reach. An update stays in its channel, where each
+/// side may be the newest already.
+void one_channel(const Finding& chief, Proof& proof) {
+  diagnose::PackageEvidence packages = chief.packages;
+  const auto is_from_base = [](const Package* package) {
+    return is_conda_package(package) && env::is_base_channel(package->channel);
+  };
+  if (!may_change_builds(chief) || proof.has_sound_cure() || proof.findings().size() > 1 ||
+      packages.mismatch.channels_differ || !packages.mismatch.wanted_subdir.empty() ||
+      !is_from_base(packages.requester_owner) || !is_from_base(packages.mismatch.provider) ||
+      env::is_same_channel(packages.requester_owner->channel, packages.mismatch.provider->channel))
+    return;
+  // If the requester's channel is the rarer one, its library would not suit the rest.
+  const env::Environment& home = *packages.conda_home;
+  if (count_from(home, packages.requester_owner->channel) >= count_from(home, packages.mismatch.provider->channel))
+    packages.mismatch.library_channel = packages.requester_owner->channel_argument;
+  match_channels(packages, proof);
+}
+
 void channels(const Finding& chief, Proof& proof) {
   if (!may_change_builds(chief)) return;
   if (chief.packages.mismatch.channels_differ && proof.findings().size() == 1) match_channels(chief.packages, proof);
