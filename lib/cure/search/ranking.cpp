@@ -147,11 +147,11 @@ void Ranking::learn(const Package& build, Direction providers_way) {
     // Channels number their libraries apart.
     if (!env::is_same_channel(other.channel, build.channel) || other.subdir != build.subdir) continue;
     // What a build asks for goes by when it was made, and not by its own version.
-    const auto order =
-        is_provider_ ? env::CondaVersion::parse(other.version) <=> version : build.timestamp <=> other.timestamp;
-    const bool is_on_far_side = providers_way == Direction::older
-                                    ? std::is_gteq(order)
-                                    : providers_way == Direction::newer && std::is_lteq(order);
+    const auto other_version = env::CondaVersion::parse(other.version);
+    const bool is_above = is_provider_ ? other_version >= version : other.timestamp <= build.timestamp;
+    const bool is_below = is_provider_ ? other_version <= version : other.timestamp >= build.timestamp;
+    const bool is_on_far_side =
+        providers_way == Direction::older ? is_above : providers_way == Direction::newer && is_below;
     if (is_on_far_side) {
       candidate.doubt += 3;
       candidate.is_on_far_side = true;
