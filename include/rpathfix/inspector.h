@@ -51,8 +51,9 @@ class RPATHFIX_API Inspector {
   /// The search's transaction as its client would make it, from one plan for each of BuildSearch::installs().
   Preview preview(const BuildSearch& search, const std::vector<std::string>& plans) const;
 
-  /// Launches a program. Any other file is opened with RTLD_NOW by the host. A compiled module may be given by its
-  /// import name, and an app by its folder. Here, in show() and in why(), ARCHIVE/MEMBER is a file in an archive.
+  /// Launches a program. Any other file is opened with RTLD_NOW by the host. An app may be given by its folder. For
+  /// the name of an import or a package, the host opens each of its compiled modules, and the first that fails gives
+  /// the verdict. Here, in show() and in why(), ARCHIVE/MEMBER is a file in an archive.
   Trace trace(const std::string& file) const;
   /// The host calls dlopen with a name, which may be a leaf, a relative path or start with `@`.
   Trace trace_dlopen(const std::string& name) const;
@@ -63,7 +64,8 @@ class RPATHFIX_API Inspector {
   Image show(const std::string& file, const ShowOptions& options = {}) const;
 
   /// Who needs a library. `name` is a path, a file's name, a package, or a library's name without its number and
-  /// ending. Throws "not-found" if no file has that name and none asks for it.
+  /// ending. For a package or an import with no library, it tells which packages require it. Throws "not-found" if
+  /// nothing has that name and no file asks for it.
   std::vector<Library> why(const std::string& name) const;
   /// The real paths of the environment's Mach-O files, sorted.
   std::vector<std::string> images() const;

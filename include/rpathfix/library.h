@@ -10,7 +10,8 @@
 
 namespace rpathfix {
 
-/// A program, module or library that needs a library, directly or not.
+/// A program, module or library that needs a library, directly or not. For a match that is a package, it is a package
+/// that requires that one, and its path is its record.
 class RPATHFIX_API Dependent {
  public:
   const std::string& path() const RPATHFIX_LIFETIMEBOUND;
@@ -28,7 +29,7 @@ class RPATHFIX_API Dependent {
   detail::DataPtr<Data> data_;
 };
 
-/// One real file that Inspector::why() found, or one library that is asked for and absent.
+/// One real file that Inspector::why() found, one library that is asked for and absent, or one package with no library.
 class RPATHFIX_API Library {
  public:
   const std::string& path() const RPATHFIX_LIFETIMEBOUND;                  ///< Its real path; "" if it is absent.
@@ -36,6 +37,9 @@ class RPATHFIX_API Library {
   const std::string& package() const RPATHFIX_LIFETIMEBOUND;               ///< Its owner.
   const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;                ///< Of the environment that was searched.
   const std::vector<Dependent>& needed_by() const RPATHFIX_LIFETIMEBOUND;  ///< By path.
+  /// "library", or "package", whose path is that of its record.
+  const std::string& kind() const RPATHFIX_LIFETIMEBOUND;
+  const std::string& environment() const RPATHFIX_LIFETIMEBOUND;  ///< The name of that at prefix(); "" for no environment.
 
  private:
   friend struct detail::Access;

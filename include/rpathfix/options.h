@@ -17,7 +17,8 @@ struct Progress {
 /// What to look at, and on what kind of Mac. Every field may be left out; later releases only append fields.
 struct Options {
   /// A conda environment, a venv or a python installation. With no `prefix`, `name` or `all_envs`, a file belongs to
-  /// the environment that holds it, and the whole environment means the active one.
+  /// the environment that holds it, and the whole environment means the active one. In a pixi workspace it
+  /// means the workspace's, unless a venv or a conda environment other than a base is active.
   std::string prefix = {};
   std::string name = {};
   bool all_envs = {};
@@ -53,6 +54,11 @@ struct Options {
   bool ignore_dyld_variables = {};
   /// check() judges its paths as on another Mac, where nothing exists but they and the system.
   bool standalone = {};
+
+  /// Several environments, by prefix and by name, in the place of `prefix`, `name` or `all_envs`. What works on one
+  /// environment alone, such as explain() or undo(), throws "bad-option" for several.
+  std::vector<std::string> prefixes = {};
+  std::vector<std::string> names = {};
 };
 
 }  // namespace rpathfix

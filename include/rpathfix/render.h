@@ -28,6 +28,9 @@ struct TextOptions {
   bool color = {};
   bool verbose = {};
   bool no_fix_reasons = {};  ///< Says why a finding has no repair, as `verbose` does too.
+  /// A report or a preview is one line for each finding, and a trace is dyld's message. They are "" if all is well.
+  bool quiet = {};
+  bool lists_envs = {};  ///< A report ends with a line for its environment, as one of several environments does.
 };
 
 /// A client's command that `fix --packages` chose, and the preview of its plan.

@@ -118,6 +118,10 @@ class RPATHFIX_API CheckedEnvironment {
   const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
   const std::string& name() const RPATHFIX_LIFETIMEBOUND;
   bool broken() const;  ///< Whether what was checked in it has an error.
+  const std::string& python() const RPATHFIX_LIFETIMEBOUND;  ///< Its version, such as "3.12"; "" if it has none.
+  /// "arm64" or "x86_64": that of its python, or else of most of its packages; or "".
+  const std::string& arch() const RPATHFIX_LIFETIMEBOUND;
+  std::size_t checked() const;  ///< How many of its programs and modules were simulated.
 
  private:
   friend struct detail::Access;

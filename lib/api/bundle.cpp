@@ -39,6 +39,7 @@ const std::vector<std::vector<std::string>>& Bundle::signing() const { return da
 
 Bundle bundle(const std::string& path, const BundleOptions& bundle_options, const Options& options) {
   const api::Session session(options);
+  session.refuse_several("bundle");
   const fs::Resolved& real = session.disk().resolve(session.absolute(path));
   if (!real || path.empty()) fail(errc::not_found, "{} is not there", path);
   if (path.ends_with(".whl")) fail(errc::bad_option, "{} is a wheel; bundle its libraries with delocate", path);

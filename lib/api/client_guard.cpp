@@ -14,7 +14,7 @@
 #include "cure/exact_steps.h"
 #include "env/places/set_aside.h"
 #include "journal/client_entry.h"
-#include "package/client_plan.h"
+#include "package/client_output.h"
 
 namespace rpathfix {
 namespace {
@@ -22,6 +22,7 @@ namespace {
 Options for_prefix(Options options, const std::string& prefix) {
   options.prefix = prefix;
   options.name.clear();
+  options.prefixes = options.names = {};
   options.all_envs = false;
   options.progress = nullptr;  // Telling what happened must not be cancelled.
   return options;
@@ -137,6 +138,6 @@ ClientOutcome ClientGuard::end() {
           .is_as_planned = !made.empty() && std::ranges::equal(state_->planned, made, has_same_end)};
 }
 
-std::string client_complaint(std::string_view output) { return hide_secrets(package::complaint_in(output)); }
+std::string client_complaint(std::string_view output) { return hide_secrets(package::ClientOutput(output).complaint()); }
 
 }  // namespace rpathfix

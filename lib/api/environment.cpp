@@ -20,7 +20,7 @@ std::vector<Environment> environments(const Options& options) {
   const api::Session session(options);
   const scan::Machine& machine = session.machine();
   const env::Hints hints = {.cwd = machine.setup().dyld.cwd, .prefix = session.envs().named_prefix()};
-  const auto active = env::active_environment(machine.disk(), machine.variables());
+  const auto active = env::implied_environment(machine.disk(), machine.variables(), hints.cwd);
   std::vector<Environment> found;
   for (const std::string& prefix : env::find_environments(machine.disk(), machine.variables(), hints)) {
     const bool is_active = active && machine.disk().same_folder(*active, prefix);

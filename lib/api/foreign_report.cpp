@@ -41,8 +41,15 @@ Report as_seen_by(const Session& session, const Report& report) {
   if (session.envs().named_prefix() != source.named_prefix) {
     confirm_environment(session.envs().named_prefix(), source.diagnoses);
   }
+  if (session.chooses_several() && !options.all_envs) {
+    const std::vector<std::string> chosen = session.chosen_prefixes();
+    for (const diagnose::Diagnosis& diagnosis : source.diagnoses) {
+      if (!std::ranges::binary_search(chosen, diagnosis.env->prefix()))
+        fail(errc::bad_option, "the report is of {}, which is not one of those chosen", diagnosis.env->prefix());
+    }
+  }
   repair::confirm_unchanged(*source.view, source.diagnoses);
-  if (options.prefix.empty() && options.name.empty() && !options.all_envs && source.paste) {
+  if (session.envs().named_prefix().empty() && !session.chooses_several() && source.paste) {
     options.prefix = source.named_prefix;
   }
   const Session planning(options);

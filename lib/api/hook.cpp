@@ -66,6 +66,7 @@ Report hook(const std::vector<std::string>& files, const HookOptions& hook_optio
   Options unchosen = options;
   unchosen.prefix.clear();
   const api::Session session(unchosen);
+  session.refuse_several("the hook");
   const std::string prefix = hook_prefix(session, options.prefix);
   Report report = judge_files(session, prefix, files, hook_options.strict);
 

@@ -6,7 +6,6 @@
 #include "api/foreign_report.h"
 #include "api/image.h"
 #include "api/library.h"
-#include "api/operands.h"
 #include "api/packaged.h"
 #include "api/plan.h"
 #include "api/preview.h"
@@ -30,10 +29,12 @@ Report Inspector::check(const std::vector<std::string>& paths) const {
 }
 
 Report Inspector::explain(std::string_view text) const {
+  data_->session.refuse_several("explain");
   return api::explanation_of(data_->session, paste::parse(text));
 }
 
 Preview Inspector::preview(std::string_view plan) const {
+  data_->session.refuse_several("preview");
   return api::preview_of(data_->session, package::parse_client_plans(plan));
 }
 
@@ -46,10 +47,14 @@ Preview Inspector::preview(const BuildSearch& search, const std::vector<std::str
 }
 
 Trace Inspector::trace(const std::string& file) const {
-  return api::trace_file(data_->session, api::file_to_trace(data_->session, file));
+  data_->session.refuse_several("tree");
+  return api::trace_operand(data_->session, file);
 }
 
-Trace Inspector::trace_dlopen(const std::string& name) const { return api::trace_dlopen(data_->session, name); }
+Trace Inspector::trace_dlopen(const std::string& name) const {
+  data_->session.refuse_several("tree");
+  return api::trace_dlopen(data_->session, name);
+}
 
 Image Inspector::image(const std::string& file) const { return api::image_of(data_->session, file); }
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "package/archive_format.h"
 #include "scan/roots/named_files.h"
+#include "scan/roots/imported_files.h"
 
 namespace rpathfix::api {
 namespace {
@@ -21,11 +22,13 @@ bool is_path(const Session& session, const std::string& operand) {
 /// The chosen environments that have an import or a package of this name.
 std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::string& name) {
   std::vector<scan::ActivatedEnvPtr> envs;
-  if (!scan::may_be_name(name) || (!session.options().all_envs && session.envs().default_prefix().empty())) return envs;
+  if (!scan::may_be_name(name) || (!session.chooses_several() && session.envs().default_prefix().empty())) return envs;
   for (const std::string& prefix : session.chosen_prefixes()) {
     const scan::ActivatedEnvPtr chosen = session.envs().at(prefix);
     for (const scan::ActivatedEnvPtr& env : {chosen, chosen->shared_base()}) {
-      if (env == nullptr || !scan::NamedFiles(*env, {name}).is_known()) continue;
+      // The records are read later, beside other work, unless only they can tell.
+      if (env == nullptr || (scan::imported_files(*env, name).starts.empty() && !env->named_files({name}).is_known()))
+        continue;
       envs.push_back(env);
       break;
     }
@@ -36,10 +39,41 @@ std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::
 [[noreturn]] void fail_as_unknown(const Session& session, const std::string& operand) {
   if (!scan::may_be_name(operand) || package::is_named_as_archive(operand))
     fail(errc::not_found, "{} is not there", operand.empty() ? "''" : operand);
-  const std::string prefix = session.options().all_envs ? "any environment" : session.envs().default_prefix();
+  const std::string prefix = session.chooses_several() ? "any chosen environment" : session.envs().default_prefix();
   if (prefix.empty())
     fail(errc::not_found, "{} is not there; to look for a package, choose an environment with -p or -n", operand);
   fail(errc::not_found, "{} is not there, and is no import or package of {}", operand, prefix);
+}
+
+/// From the folder's listing alone, which is all that most imports need.
+std::vector<scan::Root> imported_modules(const scan::ActivatedEnv& env, const std::string& name) {
+  const scan::ImportedFiles found = scan::imported_files(env, name);
+  std::vector<scan::Root> modules;
+  for (const std::string& file : found.outside.empty() ? found.files : std::vector<std::string>()) {
+    const fs::Resolved& real = env.disk().resolve(file);
+    std::optional<scan::Root> root =
+        real.is_file() && file.ends_with(".so") ? scan::root_for(env, real.path, false) : std::nullopt;
+    if (root && root->kind == scan::Root::Kind::module && !root->optional) modules.push_back(std::move(*root));
+  }
+  return modules;
+}
+
+/// The first of these that it has: the program of that name, its modules, its libraries, another program, or the modules
+/// of what it requires.
+std::vector<scan::Root> roots_of_package(const scan::ActivatedEnv& env, const std::string& name) {
+  using Kind = scan::Root::Kind;
+  const scan::NamedFiles& named = env.named_files({name});
+  std::map<int, std::vector<scan::Root>> by_rank;
+  for (scan::Root& root : scan::survey(env, {.names = {name}}).roots) {
+    const bool is_own = named.is_own(root.path);
+    if (root.optional || (!is_own && (root.kind != Kind::module || text::contains(root.path, "/lib-dynload/")))) continue;
+    const bool is_namesake = root.path == env.disk().resolve(path::join(env.prefix(), "bin/" + name)).path;
+    const int rank = !is_own ? 4 : root.kind == Kind::program ? (is_namesake ? 0 : 3) : root.kind == Kind::module ? 1 : 2;
+    std::vector<scan::Root>& alike = by_rank[rank];
+    // A trace is of one program.
+    if (alike.empty() || (root.kind != Kind::program && root.host == alike.front().host)) alike.push_back(std::move(root));
+  }
+  return by_rank.empty() ? std::vector<scan::Root>() : std::move(by_rank.begin()->second);
 }
 
 }  // namespace
@@ -68,23 +102,19 @@ std::vector<std::pair<scan::ActivatedEnvPtr, scan::Scope>> scopes_of(const Sessi
   return scopes;
 }
 
-std::string file_to_trace(const Session& session, const std::string& operand) {
-  const std::vector<scan::ActivatedEnvPtr> envs =
-      is_path(session, operand) ? std::vector<scan::ActivatedEnvPtr>() : envs_with(session, operand);
-  if (envs.empty()) return operand;
-  const scan::ActivatedEnv& env = *envs.front();
-  const scan::NamedFiles named(env, {operand});
-  std::vector<std::string> modules;
-  for (const scan::Root& root : scan::survey(env, {.names = {operand}}).roots) {
-    if (root.kind == scan::Root::Kind::module && !root.optional && named.is_own(root.path))
-      modules.push_back(root.path);
+std::optional<NamedRoots> roots_to_trace(const Session& session, const std::string& operand) {
+  if (is_path(session, operand) || !scan::may_be_name(operand)) return std::nullopt;
+  if (const std::string prefix = session.envs().default_prefix(); !prefix.empty() && !session.chooses_several()) {
+    const scan::ActivatedEnvPtr env = session.envs().at(prefix);
+    if (std::vector<scan::Root> modules = imported_modules(*env, operand); !modules.empty())
+      return NamedRoots{env, std::move(modules)};
   }
-  if (modules.size() == 1) return modules.front();
-  if (modules.empty())
-    fail(errc::bad_option, "{} has no compiled module of its own; to see whether it imports, use `check`", operand);
-  const std::string file = path::shortened(modules.front(), env.prefix());
-  fail(errc::bad_option, "{} has {}; give one, such as {}", operand, text::count(modules.size(), "compiled module"),
-       text::replace_all(file.substr(0, file.find('.', file.rfind('/') + 1)), "/", "."));
+  const std::vector<scan::ActivatedEnvPtr> envs = envs_with(session, operand);
+  if (envs.empty()) return std::nullopt;
+  NamedRoots named{envs.front(), roots_of_package(*envs.front(), operand)};
+  if (named.roots.empty())
+    fail(errc::bad_option, "{} has no compiled code, nor has what it requires; to see whether it imports, use `check`", operand);
+  return named;
 }
 
 }  // namespace rpathfix::api

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include <optional>
 
 #include "api/session.h"
 #include "scan/survey.h"
@@ -14,8 +15,14 @@ namespace rpathfix::api {
 std::vector<std::pair<scan::ActivatedEnvPtr, scan::Scope>> scopes_of(const Session& session,
                                                                      const std::vector<std::string>& operands);
 
-/// The operand if it is a path or names nothing, and otherwise the one compiled module that has this import name.
-/// Throws `bad-option` if the name has none or several.
-std::string file_to_trace(const Session& session, const std::string& operand);
+/// One program, or files that one host opens.
+struct NamedRoots {
+  scan::ActivatedEnvPtr env;
+  std::vector<scan::Root> roots;
+};
+
+/// What `tree` shows for an import or a package. Nothing if the operand is a path, or names nothing. Throws
+/// `bad-option` if no compiled code goes with the name.
+std::optional<NamedRoots> roots_to_trace(const Session& session, const std::string& operand);
 
 }  // namespace rpathfix::api

@@ -116,7 +116,7 @@ Report check_operands(const Session& session, const std::vector<std::string>& op
   Paths archives;
   Paths others;
   for (const std::string& operand : operands) (is_archive(session, operand) ? archives : others).push_back(operand);
-  if (session.options().all_envs && (is_standalone || !archives.empty()))
+  if (session.chooses_several() && (is_standalone || !archives.empty()))
     fail(errc::bad_option, "what is shipped is checked alone, or in one environment");
   const Scopes scopes = is_standalone || (others.empty() && !archives.empty()) ? Scopes() : scopes_of(session, others);
   const std::vector<package::Unpacked> unpacked = unpack_all(session, archives);
@@ -140,8 +140,9 @@ Report check_operands(const Session& session, const std::vector<std::string>& op
     if (env::is_app(session.disk(), real)) add_other_macs(session, real, data);
   }
   if (is_standalone) add_standalone(session, others, data);
+  const std::size_t checked_elsewhere = data.checked;
   add_archives(session, unpacked, env, named, data);
-  if (env != nullptr) add_environment(data, *env);
+  if (env != nullptr) add_environment(data, *env, data.checked - checked_elsewhere);
   if (is_standalone || !archives.empty()) {
     for (const package::Unpacked& archive : unpacked) others.emplace_back(path::leaf(archive.path));
     data.subject = text::listed(others);

@@ -49,6 +49,7 @@ namespace {
 Repair undo_in_chosen(const Options& options, const std::string& id, bool skip_changed) {
   if (options.all_envs) fail(errc::bad_option, "undo works on one environment; choose it with -p PREFIX or -n NAME");
   const Session session(options);
+  session.refuse_several("undo");
   const journal::Site site{.sysroot = session.sysroot(), .prefix = session.chosen_prefixes().front()};
   const journal::Receipt receipt = repair::undo(site, id, skip_changed);
   detail::Access::DataOf<Repair> data = detail::Access::data(repair_of(receipt));

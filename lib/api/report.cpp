@@ -36,11 +36,17 @@ struct CheckedEnvironment::Data {
   std::string prefix;
   std::string name;
   bool broken = false;
+  std::string python;
+  std::string arch;
+  std::size_t checked = 0;
 };
 
 const std::string& CheckedEnvironment::prefix() const { return data_->prefix; }
 const std::string& CheckedEnvironment::name() const { return data_->name; }
 bool CheckedEnvironment::broken() const { return data_->broken; }
+const std::string& CheckedEnvironment::python() const { return data_->python; }
+const std::string& CheckedEnvironment::arch() const { return data_->arch; }
+std::size_t CheckedEnvironment::checked() const { return data_->checked; }
 
 const std::vector<CheckedEnvironment>& Report::envs() const { return data_->envs; }
 const std::vector<Finding>& Report::findings() const { return data_->findings; }
@@ -94,9 +100,16 @@ Access::DataOf<Report> report_data(const Session& session, std::vector<Diagnosis
       data.interrupted.push_back(repair_of(*receipt));
     }
   }
-  for (const Diagnosis& diagnosis : diagnoses) add_environment(data, *diagnosis.env);
+  for (const Diagnosis& diagnosis : diagnoses) add_environment(data, *diagnosis.env, diagnosis.roots.size());
   data.diagnoses = std::move(diagnoses);
   return data;
+}
+
+std::string arch_of(const scan::ActivatedEnv& env) {
+  if (const macho::Slice* python = env.machine().slice(env.environment().python(), env.settings().arch))
+    return python->arch;
+  const std::string subdir = env.environment().packages().subdir();
+  return subdir == "osx-arm64" ? "arm64" : subdir == "osx-64" ? "x86_64" : "";
 }
 
 LoaderError loader_error_of(paste::LoaderError parsed) {
@@ -110,13 +123,14 @@ LoaderError loader_error_of(paste::LoaderError parsed) {
 
 }  // namespace
 
-void add_environment(Access::DataOf<Report>& data, const scan::ActivatedEnv& env) {
+void add_environment(Access::DataOf<Report>& data, const scan::ActivatedEnv& env, std::size_t checked) {
   if (env.loose() || std::ranges::count(data.envs, env.prefix(), &CheckedEnvironment::prefix) > 0) return;
   const auto is_its_error = [&](const Finding& one) {
     return one.prefix() == env.prefix() && one.severity() == "error";
   };
   data.envs.push_back(Access::make<CheckedEnvironment>(
-      {env.prefix(), env.environment().name(), std::ranges::any_of(data.findings, is_its_error)}));
+      {env.prefix(), env.environment().name(), std::ranges::any_of(data.findings, is_its_error),
+ env.environment().python_version(), arch_of(env), checked}));
 }
 
 Report report_of(const Session& session, std::vector<Diagnosis> diagnoses) {

@@ -48,7 +48,7 @@ class Session;
 Report report_of(const Session& session, std::vector<diagnose::Diagnosis> diagnoses);
 
 /// Lists it, once its findings are in the data.
-void add_environment(detail::Access::DataOf<Report>& data, const scan::ActivatedEnv& env);
+void add_environment(detail::Access::DataOf<Report>& data, const scan::ActivatedEnv& env, std::size_t checked);
 
 /// Inspector::explain().
 Report explanation_of(const Session& session, paste::Paste paste);

@@ -16,6 +16,7 @@
 #include "dyld/this_mac.h"
 #include "env/places/discovery.h"
 #include "fs/disk_view.h"
+#include "base/lists.h"
 
 #ifdef __APPLE__
 #include <crt_externs.h>
@@ -121,21 +122,39 @@ scan::Setup setup_for(const Options& options, const fs::Disk& disk) {
 }
 
 Options with_one_choice(Options options) {
-  if (std::ranges::count(std::array{!options.prefix.empty(), !options.name.empty(), options.all_envs}, true) > 1) {
+  const std::array ways = {!options.prefix.empty(), !options.name.empty(), options.all_envs,
+                           !options.prefixes.empty() || !options.names.empty()};
+  if (std::ranges::count(ways, true) > 1) {
     fail(errc::bad_option, "choose an environment by prefix, by name or all of them, and in one way only");
   }
   return options;
 }
 
-std::string named_prefix_of(const Options& options, const scan::Machine& machine) {
+std::string prefix_meant_by(const scan::Machine& machine, const std::string& spelling) {
   const fs::Disk& disk = machine.disk();
-  const std::string& cwd = machine.setup().dyld.cwd;
-  if (!options.name.empty()) return env::environment_named(disk, machine.variables(), options.name, {.cwd = cwd});
-  if (options.prefix.empty()) return {};
-  const std::string given = from_folder(cwd, options.prefix);
+  if (spelling.empty()) fail(errc::bad_option, "a prefix is empty");
+  const std::string given = from_folder(machine.setup().dyld.cwd, spelling);
   if (std::optional<std::string> prefix = env::environment_meant_by(disk, given)) return std::move(*prefix);
-  if (!disk.resolve(given)) fail(errc::not_found, "there is no environment at {}: no such folder", options.prefix);
-  fail(errc::not_found, "{} is not an environment: it has no conda-meta, pyvenv.cfg or python", options.prefix);
+  const fs::Resolved& real = disk.resolve(given);
+  if (!real) fail(errc::not_found, "there is no environment at {}: no such folder", spelling);
+  if (std::optional<std::string> prefix = env::workspace_environment(disk, real.path)) return std::move(*prefix);
+  if (disk.resolve(real.path + "/pixi.toml") || disk.resolve(real.path + "/pixi.lock")) {
+    fail(errc::not_found, "the pixi workspace {} has no default environment; run `pixi install`, or choose one with -n",
+         spelling);
+  }
+  fail(errc::not_found, "{} is not an environment: it has no conda-meta, pyvenv.cfg or python", spelling);
+}
+
+std::vector<std::string> named_prefixes_of(const Options& options, const scan::Machine& machine) {
+  std::vector<std::string> prefixes;
+  for (const std::string& name : options.name.empty() ? options.names : std::vector{options.name}) {
+    prefixes.push_back(
+        env::environment_named(machine.disk(), machine.variables(), name, {.cwd = machine.setup().dyld.cwd}));
+  }
+  for (const std::string& given : options.prefix.empty() ? options.prefixes : std::vector{options.prefix})
+    prefixes.push_back(prefix_meant_by(machine, given));
+  sort_unique(prefixes);
+  return prefixes;
 }
 
 }  // namespace
@@ -145,7 +164,8 @@ Session::Session(const Options& options)
       sysroot_(options.sysroot),
       view_(std::make_shared<fs::RecordingView>(fs::disk_view(sysroot_))),
       machine_(std::make_shared<scan::Machine>(view_, setup_for(options, fs::Disk(view_)))),
-      envs_(machine_, named_prefix_of(options, *machine_)) {}
+      named_prefixes_(named_prefixes_of(options, *machine_)),
+      envs_(machine_, named_prefixes_.size() == 1 ? named_prefixes_.front() : "") {}
 
 std::string Session::absolute(const std::string& path) const { return from_folder(machine_->setup().dyld.cwd, path); }
 
@@ -156,11 +176,17 @@ std::vector<std::string> Session::chosen_prefixes() const {
     if (all.empty()) fail(errc::not_found, "no conda, mamba or pixi environment was found");
     return all;
   }
+  if (!named_prefixes_.empty()) return named_prefixes_;
   std::string prefix = envs_.default_prefix();
   if (prefix.empty()) {
     fail(errc::not_found, "no environment is active; activate one, or choose one with -p PREFIX or -n NAME");
   }
   return {std::move(prefix)};
+}
+
+void Session::refuse_several(std::string_view job) const {
+  if (named_prefixes_.size() > 1)
+    fail(errc::bad_option, "{} works on one environment, and {} were chosen", job, named_prefixes_.size());
 }
 
 std::shared_ptr<const scan::LoadGraph> Session::load_graph(const scan::ActivatedEnv& env) const {

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 #include <vector>
+#include <string_view>
 
 #include "fs/recording_view.h"
 #include "fs/sysroot.h"
@@ -37,6 +38,10 @@ class Session {
   const scan::EnvSelector& envs() const { return envs_; }
   /// The real prefixes of the environments to work on. Throws `not-found` if the options and variables name none.
   std::vector<std::string> chosen_prefixes() const;
+  /// Whether the options choose all environments, or name more than one.
+  bool chooses_several() const { return options_->all_envs || named_prefixes_.size() > 1; }
+  /// Throws `bad-option` if they name more than one, so that none is dropped in silence.
+  void refuse_several(std::string_view job) const;
 
   /// Of one of envs(). It is kept, since a caller may ask who needs each library in turn.
   std::shared_ptr<const scan::LoadGraph> load_graph(const scan::ActivatedEnv& env) const;
@@ -46,6 +51,7 @@ class Session {
   fs::Sysroot sysroot_;
   std::shared_ptr<const fs::RecordingView> view_;
   std::shared_ptr<const scan::Machine> machine_;
+  std::vector<std::string> named_prefixes_;
   scan::EnvSelector envs_;
   mutable std::mutex graphs_mutex_;
   mutable std::map<const scan::ActivatedEnv*, std::shared_ptr<const scan::LoadGraph>> graphs_;

@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <optional>
 #include <utility>
+#include <set>
+#include <array>
+#include <map>
+#include <span>
 
 #include "api/access.h"
 #include "api/archives.h"
@@ -13,6 +17,7 @@
 #include "dyld/demangle.h"
 #include "dyld/process.h"
 #include "scan/simulator.h"
+#include "api/operands.h"
 
 namespace rpathfix {
 
@@ -264,22 +269,42 @@ Failure failure_of(const fs::Disk& disk, const dyld::Trace& trace, const dyld::F
   return detail::Access::make<Failure>(std::move(data));
 }
 
+/// Modules that share a library each meet its faults, which are told once.
 std::vector<Failure> failures_of(const fs::Disk& disk, const std::vector<dyld::Process>& steps) {
   std::vector<Failure> failures;
+  std::map<std::array<std::string, 4>, const dyld::Process*> first_met;
   for (const dyld::Process& step : steps) {
-    for (const dyld::Failure& failure : step.trace().failures) {
-      failures.push_back(failure_of(disk, step.trace(), failure));
+    for (const dyld::Failure& one : step.trace().failures) {
+      Failure failure = failure_of(disk, step.trace(), one);
+      const std::array key = {failure.kind(), failure.referenced_from(), failure.library(), failure.symbol()};
+      const dyld::Process* first = first_met.try_emplace(key, &step).first->second;
+      if (first == &step || first == &steps.front()) failures.push_back(std::move(failure));
     }
   }
   return failures;
 }
 
+std::vector<Search> searches_of(const fs::Disk& disk, const std::vector<dyld::Process>& steps) {
+  std::vector<Search> searches;
+  std::map<std::array<std::string, 3>, const dyld::Process*> first_made;
+  for (const dyld::Process& step : steps) {
+    const dyld::Trace& trace = step.trace();
+    for (const dyld::Search& search : trace.searches) {
+      const std::array key = {image_path(trace, search.requester), search.load_path, image_path(trace, search.target)};
+      const dyld::Process* first = first_made.try_emplace(key, &step).first->second;
+      if (first == &step || first == &steps.front()) searches.push_back(search_of(disk, trace, search));
+    }
+  }
+  return searches;
+}
+
 /// The verdict comes from a run that stops where dyld does, and the graph from one that goes on.
-Trace traced(const scan::ActivatedEnv& env, const scan::Root& root) {
+Trace traced(const scan::ActivatedEnv& env, const std::vector<scan::Root>& roots) {
+  const scan::Root& root = roots.front();
   dyld::Settings settings = env.settings();
-  const std::vector<dyld::Process> faithful = scan::steps_of(env.machine(), settings, root);
+  const std::vector<dyld::Process> faithful = scan::steps_of(env.machine(), settings, roots);
   settings.keep_going = true;
-  const std::vector<dyld::Process> thorough = scan::steps_of(env.machine(), settings, root);
+  const std::vector<dyld::Process> thorough = scan::steps_of(env.machine(), settings, roots);
   const std::string& program = root.kind == scan::Root::Kind::program ? root.path : root.host;
   const dyld::Trace& last = faithful.back().trace();
   detail::Access::DataOf<Trace> data{
@@ -291,23 +316,23 @@ Trace traced(const scan::ActivatedEnv& env, const scan::Root& root) {
       .failures = failures_of(env.disk(), faithful),
       .dyld_message = faithful.back().message(),
       .all_failures = failures_of(env.disk(), thorough)};
-  for (const dyld::LoadedImage& image : last.images) {
-    if (image.file != nullptr) data.images.push_back(image.path);
-  }
-  for (const dyld::Process& step : thorough) {
-    for (const dyld::Search& search : step.trace().searches) {
-      data.searches.push_back(search_of(env.disk(), step.trace(), search));
+  std::set<std::string_view> listed;
+  for (const dyld::Process& step : std::span(faithful).subspan(faithful.size() > 1 ? 1 : 0)) {
+    for (const dyld::LoadedImage& image : step.trace().images) {
+      if (image.file != nullptr && listed.insert(image.path).second) data.images.push_back(image.path);
     }
   }
+  data.searches = searches_of(env.disk(), thorough);
   return detail::Access::make<Trace>(std::move(data));
 }
 
 }  // namespace
 
-Trace trace_file(const Session& session, const std::string& file) {
+Trace trace_operand(const Session& session, const std::string& file) {
+  if (const std::optional<NamedRoots> named = roots_to_trace(session, file)) return traced(*named->env, named->roots);
   if (const std::optional<ArchiveMember> member = archive_member(session, file)) {
     const scan::ActivatedEnv& env = *member->env;
-    return traced(env, scan::named_root(env, member->path).value_or(scan::opened_root(env, member->path)));
+    return traced(env, {scan::named_root(env, member->path).value_or(scan::opened_root(env, member->path))});
   }
   std::string given = session.absolute(file);
   if (const std::string& app = session.disk().resolve(given).path; env::is_app(session.disk(), app))
@@ -327,7 +352,7 @@ Trace trace_file(const Session& session, const std::string& file) {
   }
   scan::Root root = scan::named_root(*env, given).value_or(scan::opened_root(*env, given));
   root.path = given;  // dyld's message repeats the path as it was given.
-  return traced(*env, root);
+  return traced(*env, {root});
 }
 
 Trace trace_dlopen(const Session& session, const std::string& name) {
@@ -337,7 +362,7 @@ Trace trace_dlopen(const Session& session, const std::string& name) {
   if (anchor.empty()) anchor = session.envs().default_prefix();
   if (anchor.empty()) anchor = path::is_absolute(name) ? name : ".";
   const scan::ActivatedEnvPtr env = session.envs().for_path(session.absolute(anchor));
-  return traced(*env, scan::opened_root(*env, name));
+  return traced(*env, {scan::opened_root(*env, name)});
 }
 
 Attempt pasted_attempt(std::string path, std::string reason) {

@@ -9,7 +9,7 @@ namespace rpathfix::api {
 class Session;
 
 /// Inspector::trace(). Throws `not-found` if nothing is there, not even a dangling link.
-Trace trace_file(const Session& session, const std::string& file);
+Trace trace_operand(const Session& session, const std::string& file);
 
 /// Inspector::trace_dlopen().
 Trace trace_dlopen(const Session& session, const std::string& name);

@@ -30,6 +30,8 @@ inline constexpr std::size_t archive_members = 250'000;
 inline constexpr std::size_t path_bytes = 1024;
 /// Changes of packages that are simulated for one environment in one check.
 inline constexpr std::size_t package_trials = 16;
+/// Findings of one rule that one repair cures, and that each get a paragraph and a simulated reinstall.
+inline constexpr std::size_t findings_told_apart = 3;
 inline constexpr std::size_t folder_depth = 256;
 /// Links followed in one path. This is macOS's MAXSYMLINKS, so it is also part of the simulation.
 inline constexpr int link_hops = 32;

@@ -50,8 +50,8 @@ void offer_as_from_text(const diagnose::Finding& chief, Proof& proof) {
 }  // namespace
 
 Cures cures_for(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Words& advice,
-                const repair::Fixability& fixability, const Options& options) {
-  Proof proof(simulator, findings, options);
+                const repair::Fixability& fixability, const Options& options, bool is_one_of_many) {
+  Proof proof(simulator, findings, options, !is_one_of_many);
   const diagnose::Finding& chief = findings.front();
   const bool may_change_packages = chief.evidence.duplicated != diagnose::Runtime::python;
   for (sources::Source* source : sources_for_disk) {

@@ -42,14 +42,15 @@ bool installs_the_same(const Cure& cure, const Cure& other) {
 
 }  // namespace
 
-Proof::Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options)
+Proof::Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options, bool simulates_reinstall)
     : machine_(simulator.env().machine()),
       simulator_(&simulator),
       findings_(&findings),
       options_(&options),
       home_(&simulator.site_of(*chief().packages.home)),
       target_(chief().packages.conda_home == nullptr ? nullptr : &simulator.site_of(*chief().packages.conda_home)),
-      subdir_(subdir_of(chief())) {
+      subdir_(subdir_of(chief())),
+      simulates_reinstall_(simulates_reinstall) {
   for (const diagnose::Finding& finding : findings) requests_.merge(request_ids_of(env(), finding));
 }
 
@@ -142,6 +143,10 @@ bool Proof::try_reinstall(Cure& cure) {
   }
   const bool must_pass = cure.basis == Basis::simulated;
   if (specs.empty() || target_ == nullptr) return !must_pass;
+  if (!simulates_reinstall_) {
+    prepare_for({.transaction = {.unseen = refetch.packages}, .damaged_folders = chief().packages.at_fault.damaged_caches}, cure);
+    return !must_pass;
+  }
   const Resolution resolution = resolved(specs);
   const Effect effect = specs.size() == refetch.packages.size() ? effect_of(resolution) : Effect::undecided;
   if (effect > Effect::undecided || (must_pass && effect > Effect::uncovers)) return false;

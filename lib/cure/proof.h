@@ -15,7 +15,7 @@ using Specs = std::vector<Spec>;
 /// The one gate for the cures of one cause. All that it is given must outlive it.
 class Proof {
  public:
-  Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options);
+  Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options, bool simulates_reinstall);
   /// For a text alone, against which nothing can be tried.
   Proof(const installers::Site& site, const scan::Machine& machine) : machine_(machine), home_(&site), target_(&site) {}
 
@@ -74,6 +74,7 @@ class Proof {
   const installers::Site* home_;  ///< It holds the file at fault.
   const installers::Site* target_;
   std::string subdir_;
+  bool simulates_reinstall_ = true;
   Ids requests_;
   std::vector<Cure> cures_;
   std::string refusal_;  ///< Why the first command that was ruled out is of no use.

@@ -69,7 +69,7 @@ std::string subject_of_headline(const scan::ActivatedEnv& env, const std::vector
   constexpr std::size_t most = 3;
   if (first.is_part_of_python && names.size() > 1) return "several of python's own modules";
   const std::vector<const env::Package*> chain = first.is_unasked && !first.is_part_of_python
-                                                     ? env::chain_to_requested(*first.home, *first.owner)
+                                                     ? env::RequestChains(*first.home).from(*first.owner)
                                                      : std::vector<const env::Package*>();
   return chain.empty() || chain.back()->name == first.name
              ? text::listed(names, most)

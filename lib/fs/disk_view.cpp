@@ -1,5 +1,6 @@
 #include "fs/disk_view.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,7 +11,6 @@
 #include <system_error>
 #include <utility>
 
-#include <boost/filesystem/directory.hpp>
 #include <boost/filesystem/operations.hpp>
 
 #include "base/fail.h"
@@ -48,13 +48,12 @@ FileType type_of(mode_t mode) {
   return S_ISLNK(mode) ? FileType::link : FileType::other;
 }
 
-/// Uses the type that came with the listing, which saves a system call for each entry.
-FileType type_of(const bfs::directory_entry& entry) {
-  boost::system::error_code ignored;
-  const bfs::file_type type = entry.symlink_file_type(ignored);
-  if (type == bfs::regular_file) return FileType::regular;
-  if (type == bfs::directory_file) return FileType::folder;
-  return type == bfs::symlink_file ? FileType::link : FileType::other;
+/// The type that came with the listing saves a system call for each entry. Some file systems give none.
+FileType type_of(DIR* folder, const dirent& entry) {
+  if (entry.d_type != DT_UNKNOWN) return type_of(DTTOIF(entry.d_type));
+  struct stat info{};
+  return ::fstatat(::dirfd(folder), entry.d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 ? type_of(info.st_mode)
+                                                                                    : FileType::other;
 }
 
 class OpenFile final : public Source {
@@ -94,14 +93,19 @@ class DiskView final : public FileView {
   }
 
   OrErrno<std::vector<Entry>> list(const std::string& folder) const override {
+    // Boost's iterator makes two more system calls for each folder, and a whole path for each entry.
+    const auto close = [](DIR* opened) { ::closedir(opened); };
+    const std::unique_ptr<DIR, decltype(close)> listing(::opendir(sysroot_.host_path(folder).c_str()), close);
     std::vector<Entry> entries;
-    boost::system::error_code error;
-    for (bfs::directory_iterator it(sysroot_.host_path(folder).c_str(), error);
-         !error && it != bfs::directory_iterator(); it.increment(error)) {
-      const std::string& whole = it->path().native();
-      entries.push_back({whole.substr(whole.rfind('/') + 1), type_of(*it)});
+    while (listing) {
+      errno = 0;
+      const dirent* entry = ::readdir(listing.get());  // NOLINT(concurrency-mt-unsafe): this stream is not shared
+      if (entry == nullptr) break;
+      const std::string_view name = entry->d_name;
+      if (name != "." && name != "..") entries.push_back({std::string(name), type_of(listing.get(), *entry)});
     }
-    return {std::move(entries), fact_or_fail(error.value(), folder)};
+    const int error = errno;
+    return {std::move(entries), fact_or_fail(error, folder)};
   }
 
   OrErrno<SourcePtr> open(const std::string& path) const override {

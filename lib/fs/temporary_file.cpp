@@ -9,7 +9,6 @@
 #include <string>
 #include <system_error>
 
-#include <boost/filesystem/operations.hpp>
 
 #include "base/fail.h"
 #include "base/limits.h"
@@ -25,9 +24,9 @@ namespace {
 
 TemporaryFile::TemporaryFile(unsigned jobs)
     : jobs_(jobs), being_read_(limits::mebibyte), being_written_(limits::mebibyte) {
-  boost::system::error_code error;
-  std::string name = (boost::filesystem::temp_directory_path(error) / "rpathfix-XXXXXX").string();
-  if (error) fail_for_temporary_file(error.value());
+  // An empty variable counts as unset, which temp_directory_path() does not allow.
+  const char* folder = std::getenv("TMPDIR");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+  std::string name = std::string(folder == nullptr || *folder == '\0' ? "/tmp" : folder) + "/rpathfix-XXXXXX";
   file_ = Descriptor(::mkostemp(name.data(), O_CLOEXEC));
   if (!file_ || ::unlink(name.c_str()) != 0) fail_for_temporary_file(errno);
 }

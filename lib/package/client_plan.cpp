@@ -10,6 +10,7 @@
 #include "env/formats/json.h"
 #include "env/formats/reading.h"
 #include "env/records/record.h"
+#include "package/client_output.h"
 
 namespace rpathfix::package {
 namespace {
@@ -23,21 +24,13 @@ using env::Json;
        why);
 }
 
-Json last_document(std::string_view text) {
-  const std::string_view document = last_document_in(text);
-  if (text::trim(text).empty()) refuse_text("it is empty, as when the client fails");
-  if (document.empty() && !text::trim(text).starts_with('{')) {
-    constexpr std::size_t longest = 200;
-    const std::string_view lines = text::trim(text);
-    const std::string last_line = escape::for_terminal(lines.substr(lines.rfind('\n') + 1));
-    refuse_text(
-        fmt::format("it holds no JSON{}", last_line.size() > longest ? "" : ", and ends with \"" + last_line + '"'));
-  }
-  try {
-    return Json::parse(document);
-  } catch (const Error& error) {
-    refuse_text(error.what());
-  }
+[[noreturn]] void refuse_without_json(std::string_view text) {
+  const std::string_view lines = text::trim(text);
+  if (lines.empty()) refuse_text("it is empty, as when the client fails");
+  constexpr std::size_t longest = 200;
+  const std::string last_line = escape::for_terminal(lines.substr(lines.rfind('\n') + 1));
+  refuse_text(
+      fmt::format("it holds no JSON{}", last_line.size() > longest ? "" : ", and ends with \"" + last_line + '"'));
 }
 
 env::Package package_in_action(const Json& entry) {
@@ -81,54 +74,23 @@ std::vector<ClientPlan> plans_of_pixi(const Json& environments) {
   return plans;
 }
 
-/// Only what is meant for people: conda's other fields hold the headers of its request, password and all.
-std::string complaint_in_document(const Json& document) {
-  std::vector<std::string> reasons = document["solver_problems"].strings();
-  if (!reasons.empty()) return text::join(reasons, "; ");
-  const std::string exception = document["exception_name"].string();
-  if (exception.empty() && document["success"].is_true()) return {};
-  for (const Json& entry : document["log_history"].items()) {
-    if (entry["level"].string() == "critical") reasons.push_back(entry["message"].string());
-  }
-  for (const Json& entry : document["errors"].items()) reasons.push_back(entry["error"].string());
-  reasons.erase(std::ranges::unique(reasons).begin(), reasons.end());
-  if (!reasons.empty()) return text::join(reasons, "\n");
-  if (exception.empty() && !document["success"].is_false()) return {};
-  const std::string message = document["message"].string();
-  return message.empty() ? exception : message;
-}
-
-void refuse_if_failed(const Json& document, std::string_view output) {
-  if (complaint_in_document(document).empty() && !document["success"].is_false()) return;
-  const std::string reason = text::replace_all(complaint_in(output), "\n", " ");
+[[noreturn]] void refuse_as_failed(const ClientOutput& output) {
+  const std::string reason = text::replace_all(output.complaint(), "\n", " ");
   fail(errc::malformed, "the client could make no plan: {}",
        reason.empty() ? "it gave no reason" : text::join(env::words_of(reason), " "));
 }
 
 }  // namespace
 
-std::string_view last_document_in(std::string_view text) {
-  if (text.starts_with("\uFEFF")) text.remove_prefix(3);
-  text = text::trim(text.substr(text.rfind('\0') + 1));
-  if (!text.starts_with('{')) text = text.substr(std::min(text.find("\n{"), text.size()));
-  return text.substr(0, text.rfind('}') + 1);
-}
-
-std::string complaint_in(std::string_view output) {
-  const Json document = Json::parse_or_null(last_document_in(output));
-  if (std::string complaint = complaint_in_document(document); !complaint.empty()) return complaint;
-  // mamba 1 prints its reason as text, beside the JSON.
-  std::string words(output.substr(0, output.find('{')));
-  if (document.is_object()) words += output.substr(output.rfind('}') + 1);
-  return std::string(text::trim(words));
-}
-
 std::vector<ClientPlan> parse_client_plans(std::string_view text) {
   if (text.size() > limits::record_bytes)
     fail(errc::limit, "the plan is longer than {} MiB", limits::record_bytes / limits::mebibyte);
-  const std::string output = unicode::decode(text);
-  const Json document = last_document(output);
-  refuse_if_failed(document, output);
+  const std::string decoded = unicode::decode(text);
+  const ClientOutput output(decoded);
+  const Json& document = output.answer();
+  if (output.has_broken_object()) refuse_text("it is not valid JSON, as when it is cut short");
+  if (!document.is_object()) refuse_without_json(decoded);
+  if (output.tells_of_failure()) refuse_as_failed(output);
   if (document["environment"].is_object()) return plans_of_pixi(document["environment"]);
 
   // Older releases of conda give a list, with one item.

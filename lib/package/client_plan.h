@@ -22,11 +22,4 @@ struct ClientPlan {
 /// when there is nothing to do. Throws `malformed` for any other text, and if the client failed.
 std::vector<ClientPlan> parse_client_plans(std::string_view text);
 
-/// The JSON in what a client printed. conda ends each report of progress with a zero byte, and a client or its plugins
-/// may print lines of their own first.
-std::string_view last_document_in(std::string_view text);
-
-/// Why a client failed, from what it printed on standard output with --json; or "".
-std::string complaint_in(std::string_view output);
-
 }  // namespace rpathfix::package

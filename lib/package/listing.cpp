@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "env/formats/reading.h"
 #include "env/records/record.h"
-#include "package/client_plan.h"
+#include "package/client_output.h"
 
 namespace rpathfix::package {
 namespace {
@@ -29,7 +29,7 @@ std::optional<std::vector<env::Package>> releases_in(std::string_view text) {
 }  // namespace
 
 std::optional<std::vector<env::Package>> parse_listing(std::string_view text) {
-  const env::Json document = env::Json::parse_or_null(last_document_in(text));
+  const env::Json document = ClientOutput(text).answer();
   if (!document.is_object()) return releases_in(text);
   std::vector<env::Package> builds;
   const std::string exception = document["exception_name"].string();

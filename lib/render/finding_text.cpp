@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "render/text.h"
+#include "base/limits.h"
 
 namespace rpathfix {
 namespace render {
@@ -117,11 +119,18 @@ bool is_like(const Finding& a, const Finding& b) {
 std::string to_text(const std::vector<Finding>& findings, const TextOptions& options) {
   const render::Style style(options.color);
   std::string text;
+  if (options.quiet) {
+    for (const Finding& finding : findings) {
+      if (options.lists_envs && !finding.environment().empty()) text += render::Style::plain(finding.environment()) + ": ";
+      text += render::heading_of(finding, style);
+    }
+    return text;
+  }
   for (auto first = findings.begin(); first != findings.end();) {
     const auto last =
         std::find_if(first, findings.end(), [&](const Finding& other) { return !render::is_like(*first, other); });
     // One command repairs a long run of them, so only the first is told in full.
-    const bool folds = !options.verbose && last - first > 3 && first->fix() != "none";
+    const bool folds = !options.verbose && std::cmp_greater(last - first, limits::findings_told_apart) && first->fix() != "none";
     for (auto finding = first; finding != last; ++finding) {
       text += folds && finding != first ? render::heading_of(*finding, style)
                                         : render::whole_finding(*finding, style, options);

@@ -144,7 +144,14 @@ Json json_finding(const Finding& finding) {
 }
 
 Json json_checked_environment(const CheckedEnvironment& env) {
-  return json_object({{"prefix", json_text(env.prefix())}, {"name", json_text(env.name())}, {"broken", env.broken()}});
+  return json_object({
+      {"prefix", json_text(env.prefix())},
+      {"name", json_text(env.name())},
+      {"broken", env.broken()},
+      {"python", json_text(env.python())},
+      {"arch", json_text(env.arch())},
+      {"checked", env.checked()},
+  });
 }
 
 Json json_bundled_library(const BundledLibrary& library) {
@@ -171,6 +178,8 @@ Json json_library(const Library& library) {
       {"package", json_text(library.package())},
       {"prefix", json_text(library.prefix())},
       {"needed_by", json_list(library.needed_by(), json_dependent)},
+      {"kind", json_text(library.kind())},
+      {"environment", json_text(library.environment())},
   });
 }
 

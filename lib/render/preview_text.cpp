@@ -32,9 +32,25 @@ std::string package_changes_text(const std::vector<PackageChange>& changes, cons
   return text + "\n";
 }
 
+std::vector<std::string> requested_removals(const Preview& preview) {
+  std::vector<std::string> names;
+  for (const PackageChange& change : preview.changes()) {
+    if (change.requested() && change.new_version().empty()) names.push_back(change.name());
+  }
+  return names;
+}
+
+std::string removal_in_words(const std::vector<std::string>& names, const render::Style& style) {
+  return style.warning(fmt::format("It would remove {}, which you asked for.", text::listed(names)));
+}
+
 std::string preview_verdict(const Preview& preview, const render::Style& style) {
   if (preview.changes().empty()) return "The plan changes no package here.\n";
   if (!preview.findings().empty()) return fmt::format("It would bring {}.\n", render::tally_of(preview.findings()));
+  if (const std::vector<std::string> lost = requested_removals(preview); !lost.empty()) {
+    return fmt::format("{} What stays would load{}.\n", removal_in_words(lost, style),
+                       preview.unseen().empty() ? " as it does now" : " with what is downloaded");
+  }
   if (!preview.unseen().empty()) return "What is downloaded would break nothing.\n";
   return style.good("It would break nothing.") + "\n";
 }
@@ -43,6 +59,10 @@ std::string preview_verdict(const Preview& preview, const render::Style& style) 
 
 std::string to_text(const Preview& preview, const TextOptions& options) {
   const render::Style style(options.color);
+  if (options.quiet) {
+    const std::vector<std::string> lost = requested_removals(preview);
+    return to_text(preview.findings(), options) + (lost.empty() ? "" : removal_in_words(lost, style) + "\n");
+  }
   std::string text =
       preview.changes().empty()
           ? ""

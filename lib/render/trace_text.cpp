@@ -27,7 +27,7 @@ class TreePrinter {
     for (const Search& search : trace_.searches()) {
       if (!search.found().empty() && found.insert(search.found()).second) first_finds_.insert(&search);
       if (search.kind() == "dlopen") {
-        opened_ = &search;
+        opened_.push_back(&search);
       } else if (verbose_ || !is_routine(search)) {
         needs_[search.referenced_from().empty() ? trace_.program() : search.referenced_from()].push_back(&search);
       }
@@ -41,10 +41,20 @@ class TreePrinter {
   std::string print() && {
     if (!trace_.prefix().empty()) out_ += fmt::format("environment  {}\n\n", Style::plain(trace_.prefix()));
     if (!trace_.program().empty()) {
-      out_ += style_.bold(shown(trace_.program())) + (opened_ != nullptr ? style_.dim("  [the host]") : "") + "\n";
+      out_ += style_.bold(shown(trace_.program())) + (!opened_.empty() ? style_.dim("  [the host]") : "") + "\n";
       print_below(trace_.program());
     }
-    if (opened_ != nullptr) print_opened(*opened_);
+    std::size_t plain = 0;
+    for (const Search* search : opened_) {
+      const bool is_plain = !search->found().empty() && needs_[search->found()].empty() && faults_[search->found()].empty();
+      if (is_plain && opened_.size() > 1 && !verbose_) {
+        ++plain;
+      } else {
+        print_opened(*search);
+      }
+    }
+    if (plain > 0)
+      out_ += fmt::format("and {} with nothing but system libraries; -v lists them\n", text::count(plain, "module"));
     if (text::contains(out_, "[rpath ")) out_ += "\n" + wrapped(rpath_in_words, "");
     print_verdict();
     return std::move(out_);
@@ -115,7 +125,7 @@ class TreePrinter {
     if (search.kind() == "inserted") words.emplace_back("DYLD_INSERT_LIBRARIES");
     if (search.weak()) words.emplace_back("weak");
     if (!first_finds_.contains(&search)) {
-      words.emplace_back("already loaded");
+      words.emplace_back(opened_.size() > 1 ? "see above" : "already loaded");
     } else if (!search.attempts().empty()) {
       words.push_back(origin_of(search.attempts().back(), search));
     }
@@ -220,7 +230,7 @@ class TreePrinter {
   const Trace& trace_;
   Style style_;
   bool verbose_;
-  const Search* opened_ = nullptr;
+  std::vector<const Search*> opened_;
   std::unordered_set<const Search*> first_finds_;
   std::unordered_map<std::string_view, std::vector<const Search*>> needs_;
   std::unordered_map<std::string_view, std::vector<const Failure*>> faults_;
@@ -231,6 +241,7 @@ class TreePrinter {
 }  // namespace render
 
 std::string to_text(const Trace& trace, const TextOptions& options) {
+  if (options.quiet) return trace.loads() ? "" : render::Style::plain(trace.dyld_message()) + "\n";
   return render::TreePrinter(trace, options).print();
 }
 

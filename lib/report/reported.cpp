@@ -12,6 +12,7 @@
 #include "cure/cures.h"
 #include "diagnose/finding_writer.h"
 #include "diagnose/investigation.h"
+#include "base/limits.h"
 
 namespace rpathfix::report {
 namespace {
@@ -45,6 +46,10 @@ std::pair<std::ptrdiff_t, std::size_t> weight_of(const scan::ActivatedEnv& env, 
     return known->second;
   };
   return {std::ranges::count_if(finding.affected, is_wanted), finding.affected.size()};
+}
+
+bool is_repaired(const ReportedFinding& reported) {
+  return reported.fixability.fix == Fix::safe && !reported.fixability.leaves_broken;
 }
 
 void put_chief_first(const scan::ActivatedEnv& env, std::vector<Finding>& findings) {
@@ -98,14 +103,16 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
   if (diagnosis.findings.empty()) return {};
   std::vector<repair::Fixability> fixabilities;
   const auto forecast = [&] { fixabilities = repair::fixability_of(diagnosis, dependants); };
-  // The first question about an owner builds the index of all paths.
-  const auto index_paths = [&] { diagnosis.env->owners(diagnosis.findings.front().path()); };
-  parallel_pair(diagnosis.env->machine().setup().jobs, forecast, index_paths);
+  std::vector<Finding> findings = diagnosis.findings;
+  const auto investigate = [&] {
+    for (Finding& finding : findings) diagnose::investigate(*diagnosis.env, finding);
+  };
+  parallel_pair(diagnosis.env->machine().setup().jobs, forecast, investigate);
+
   std::vector<Group> groups;
   std::map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < fixabilities.size(); ++i) {
-    Finding finding = diagnosis.findings[i];
-    diagnose::investigate(*diagnosis.env, finding);
+    Finding& finding = findings[i];
     const std::string key = cause_key(finding);
     const std::size_t position = key.empty() ? groups.size() : positions.try_emplace(key, groups.size()).first->second;
     groups.resize(std::max(groups.size(), position + 1));
@@ -113,16 +120,22 @@ std::vector<ReportedFinding> reported_findings(const diagnose::Diagnosis& diagno
     groups[position].fixabilities.push_back(fixabilities[i]);
   }
 
-  cure::PackageSimulator simulator(diagnosis);
   std::vector<ReportedFinding> all;
+  std::map<const diagnose::Rule*, std::size_t> repaired;
   for (Group& group : groups) {
     ReportedFinding& reported = all.emplace_back(folded(*diagnosis.env, group.findings));
     reported.fixability = repair::joint_fixability(group.fixabilities);
     if (!diagnosis.fix_arguments && (reported.fixability.fix != Fix::none || reported.fixability.partly)) {
       reported.fixability = {.refusal = {"only the pasted error shows it"}};
     }
-    reported.cures =
-        cure::cures_for(simulator, group.findings, reported.description.advice, reported.fixability, options);
+    if (is_repaired(reported)) ++repaired[reported.finding.rule];
+  }
+  cure::PackageSimulator simulator(diagnosis);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    ReportedFinding& reported = all[i];
+    const bool is_one_of_many = is_repaired(reported) && repaired[reported.finding.rule] > limits::findings_told_apart;
+    reported.cures = cure::cures_for(simulator, groups[i].findings, reported.description.advice, reported.fixability,
+                                     options, is_one_of_many);
   }
   return all;
 }

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "env/places/parcel.h"
+#include "scan/roots/named_files.h"
 
 namespace rpathfix::scan {
 
@@ -66,6 +67,10 @@ const python::SearchPath& ActivatedEnv::python_path() const {
   return python_path_.get([&] { return python::SearchPath(environment_, settings_.variables, settings_.cwd); });
 }
 
+const NamedFiles& ActivatedEnv::named_files(const std::vector<std::string>& names) const {
+  return *named_files_.get(text::join(names, "/"), [&] { return std::make_shared<NamedFiles>(*this, names); });
+}
+
 const std::vector<LostFile>& ActivatedEnv::lost_files() const {
   return lost_files_.get([&] { return lost_files_of(*this); });
 }
@@ -97,8 +102,12 @@ const std::vector<std::string>& ActivatedEnv::neighbours() const {
 }
 
 bool ActivatedEnv::holds(const std::string& real_path) const {
-  return !loose() &&
-         held_.get(real_path, [&] { return env::belongs_to_prefix(env::area_of(disk(), prefix(), real_path)); });
+  if (loose()) return false;
+  // Below the top, a file is of its folder's area, and a folder has many.
+  const std::string_view folder = path::parent(real_path);
+  const bool is_as_folder = folder.size() > prefix().size() && path::is_within(folder, prefix()) && disk().resolve(real_path).is_file();
+  const std::string place = is_as_folder ? std::string(folder) : real_path;
+  return held_.get(place, [&] { return env::belongs_to_prefix(env::area_of(disk(), prefix(), place)); });
 }
 
 const env::Environment& ActivatedEnv::home_of(const std::string& path) const {

@@ -18,6 +18,8 @@
 
 namespace rpathfix::scan {
 
+class NamedFiles;
+
 /// One environment on one machine, activated: all that a rule may ask about. Threads may share it.
 class ActivatedEnv {
  public:
@@ -62,6 +64,7 @@ class ActivatedEnv {
   /// That of a real folder outside the environment.
   const Inventory& inventory_of(const std::string& real_folder, std::size_t depth) const;
   const python::SearchPath& python_path() const;
+  const NamedFiles& named_files(const std::vector<std::string>& names) const;
   /// lost_files_of(), absent_packages_of(), packing_of() and prefix_holders_of().
   const std::vector<LostFile>& lost_files() const;
   const std::vector<AbsentPackage>& absent_packages() const;
@@ -95,6 +98,7 @@ class ActivatedEnv {
   Lazy<std::unique_ptr<const Inventory>> inventory_;
   Memo<std::string, std::unique_ptr<const Inventory>> other_inventories_;
   Lazy<python::SearchPath> python_path_;
+  Memo<std::string, std::shared_ptr<const NamedFiles>> named_files_;
   Lazy<std::vector<LostFile>> lost_files_;
   Lazy<std::vector<AbsentPackage>> absent_packages_;
   Lazy<Packing> packing_;

@@ -14,7 +14,10 @@ std::string EnvSelector::active_prefix() const {
   return env::active_environment(machine_->disk(), machine_->variables()).value_or("");
 }
 
-std::string EnvSelector::default_prefix() const { return named_prefix_.empty() ? active_prefix() : named_prefix_; }
+std::string EnvSelector::default_prefix() const {
+  if (!named_prefix_.empty()) return named_prefix_;
+  return env::implied_environment(machine_->disk(), machine_->variables(), machine_->setup().dyld.cwd).value_or("");
+}
 
 ActivatedEnvPtr EnvSelector::at(const std::string& real_prefix) const {
   return envs_.get(real_prefix, [&] { return std::make_shared<ActivatedEnv>(machine_, real_prefix); });

@@ -16,7 +16,7 @@ class EnvSelector {
 
   const Machine& machine() const { return *machine_; }
 
-  /// These are real prefixes, or "". The default is the named one, and otherwise the active one.
+  /// These are real prefixes, or "". The default is the named one, and otherwise env::implied_environment().
   const std::string& named_prefix() const { return named_prefix_; }
   std::string active_prefix() const;
   std::string default_prefix() const;

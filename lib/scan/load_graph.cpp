@@ -23,13 +23,10 @@ std::vector<NeedingFile> dependents_from(const LoadGraph& graph, const std::stri
   for (std::size_t i = 0; i < found.size(); ++i) {
     const auto requesters = graph.of_file.find(found[i].path);
     if (requesters == graph.of_file.end()) continue;
-    std::vector<std::string> through = found[i].through;
-    through.insert(through.begin(), found[i].path);
     for (const std::string& file : requesters->second) {
-      if (seen.insert(file).second) found.push_back({file, through});
+      if (seen.insert(file).second) found.push_back({file, i});
     }
   }
-  std::ranges::sort(found, {}, &NeedingFile::path);
   return found;
 }
 
@@ -105,7 +102,7 @@ class NameMatcher {
 
 LoadGraph load_graph_of(const ActivatedEnv& env) {
   LoadGraph graph;
-  survey(env, {}, [&](const Root& /*root*/, const dyld::Trace& trace) {
+  survey(env, {.searches_alone = true}, [&](const Root& /*root*/, const dyld::Trace& trace) {
     for (const dyld::Search& search : trace.searches) {
       if (search.kind != dyld::Search::Kind::dependency) continue;
       const std::string& requester = trace.images[*search.requester].path;

@@ -5,6 +5,8 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include <optional>
+#include <cstddef>
 
 #include "scan/activated_env.h"
 
@@ -13,13 +15,14 @@ namespace rpathfix::scan {
 /// A file that needs a library, directly or not.
 struct NeedingFile {
   std::string path;
-  std::vector<std::string> through;  ///< The libraries between them on the shortest way, from the file's own onwards.
+  /// The position among the others of the library that it names on the shortest way, unless it names this one itself.
+  std::optional<std::size_t> through = {};
 };
 
 struct NeededLibrary {
   std::string path;                    ///< A real path, or "" for one that is asked for and is absent.
   std::string load_path;               ///< How an absent one is asked for.
-  std::vector<NeedingFile> needed_by;  ///< By path.
+  std::vector<NeedingFile> needed_by;  ///< The nearest first.
 };
 
 /// Who asks for what, in all the processes of an environment.

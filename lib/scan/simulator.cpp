@@ -22,10 +22,12 @@ dyld::Process open_in(dyld::Process process, const Root& root) {
 
 }  // namespace
 
-std::vector<dyld::Process> steps_of(const Machine& machine, const dyld::Settings& settings, const Root& root) {
-  std::vector<dyld::Process> steps = {launch_for(machine, settings, root)};
-  if (root.kind != Root::Kind::program && (settings.keep_going || steps.front().trace().loads)) {
-    steps.push_back(open_in(steps.front(), root));
+std::vector<dyld::Process> steps_of(const Machine& machine, const dyld::Settings& settings,
+                                    const std::vector<Root>& roots) {
+  std::vector<dyld::Process> steps = {launch_for(machine, settings, roots.front())};
+  for (const Root& root : roots) {
+    if (root.kind != Root::Kind::program && (settings.keep_going || steps.back().trace().loads))
+      steps.push_back(open_in(steps.front(), root));
   }
   return steps;
 }

@@ -10,8 +10,10 @@
 
 namespace rpathfix::scan {
 
-/// One root's process at each step: the launch, and then any dlopen if the process gets that far.
-std::vector<dyld::Process> steps_of(const Machine& machine, const dyld::Settings& settings, const Root& root);
+/// The process at each step, for one program or for files with one host: the launch, and then each dlopen as far as the
+/// process gets. Each file is opened as if it came first, since the order of imports is not known.
+std::vector<dyld::Process> steps_of(const Machine& machine, const dyld::Settings& settings,
+                                    const std::vector<Root>& roots);
 
 /// Runs roots, going on past every failure. A host is launched once, and each module starts from that state.
 /// The machine must outlive it. Threads may share it.

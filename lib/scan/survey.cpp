@@ -32,10 +32,16 @@
 namespace rpathfix::scan {
 namespace {
 
+dyld::Settings settings_for(const ActivatedEnv& env, const Scope& scope) {
+  dyld::Settings settings = env.settings();
+  if (scope.searches_alone) settings.check_symbols = settings.check_signatures = false;
+  return settings;
+}
+
 class Surveyor {
  public:
   Surveyor(const ActivatedEnv& env, const Scope& scope, const TraceObserver& observe)
-      : env_(env), observe_(observe), simulator_(env.machine(), env.settings()), preloading_(env, simulator_) {
+      : env_(env), observe_(observe), simulator_(env.machine(), settings_for(env, scope)), preloading_(env, simulator_) {
     survey_.scope = scope;
   }
 
@@ -69,7 +75,7 @@ class Surveyor {
     if (scope.whole()) folders.push_back(env_.prefix());
     for (const std::string& folder : folders) add_folder(folder);
     if (scope.whole() && !env_.loose()) add_outside(env_.python_path().outside());
-    if (!scope.names.empty()) add_named(*(survey_.named = std::make_shared<NamedFiles>(env_, scope.names)));
+    if (!scope.names.empty()) add_named();
   }
 
   void add_folder(const std::string& folder) {
@@ -92,6 +98,7 @@ class Surveyor {
       env_.environment().packages().all();
       env_.environment().former_prefixes();
       env_.environment().history();
+      if (!survey_.scope.names.empty()) env_.named_files(survey_.scope.names);
     };
     parallel_pair(env_.machine().setup().jobs, [&] { roots = roots_in(env_, env_.inventory()); }, read_ahead);
     // A client is still at work while a post-link script runs.
@@ -107,8 +114,10 @@ class Surveyor {
     return roots;
   }
 
-  void add_named(const NamedFiles& named) {
-    for (Root& root : roots_of_environment()) {
+  void add_named() {
+    std::vector<Root> roots = roots_of_environment();
+    const NamedFiles& named = *(survey_.named = &env_.named_files(survey_.scope.names));
+    for (Root& root : roots) {
       if (named.covers(root)) add(std::move(root));
     }
     add_outside(named.outside());

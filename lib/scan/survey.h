@@ -23,6 +23,7 @@ struct Scope {
   bool files_alone = false;
   /// More packages may yet be linked, so a library that is nowhere in the environment is no fault.
   bool still_linking = false;
+  bool searches_alone = false;  ///< Symbols and signatures are left out, as when only the traces are wanted.
 
   bool whole() const { return paths.empty() && roots.empty() && names.empty() && !files_alone; }
   /// A recipe's test, which holds every file to loading.
@@ -49,7 +50,7 @@ struct FoundLibrary {
 /// What came of simulating every root in a scope.
 struct Survey {
   Scope scope;
-  std::shared_ptr<const NamedFiles> named;  ///< What its names stand for, or null.
+  const NamedFiles* named = nullptr;  ///< What its names stand for, or null. The environment keeps it.
   std::vector<python::Import> outside;      ///< The imports in the scope that python finds outside the environment.
   std::vector<Root> roots;
   std::vector<Fault> faults;              ///< Each once, and only those that are worth a word.

@@ -10,13 +10,14 @@
 #include "env/records/match_spec.h"
 #include "package/client_plan.h"
 #include "rpathfix/error.h"
+#include "package/client_output.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace rpathfix;
   const std::string text(data, data + size);
   const std::optional<env::MatchSpec> spec = env::MatchSpec::parse(text);
   if (spec && spec->name.empty()) std::abort();
-  hide_secrets(package::complaint_in(text));
+  hide_secrets(package::ClientOutput(text).complaint());
   if (text.find_first_of(":@/=-B") == std::string::npos && hide_secrets(text) != text) std::abort();
   try {
     for (const package::ClientPlan& plan : package::parse_client_plans(text)) {

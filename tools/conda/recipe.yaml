@@ -25,7 +25,7 @@ requirements:
     - cmake >=3.25
     - ninja
   host:
-    - cli11 >=2.4
+    - cli11 >=2.5
     - fmt >=11
     - libboost-devel >=1.86
     - liblief 0.17.*

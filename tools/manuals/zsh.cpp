@@ -67,7 +67,7 @@ std::string_view zsh_action(Completion completion) {
 std::vector<std::string> zsh_specs(const Option& option) {
   std::vector<std::string> excluded;
   for (const Option& other : all_options()) {
-    if (other.name != option.name && (option.group.empty() || other.group != option.group)) continue;
+    if (other.name != option.name && !option.excludes(other)) continue;
     for (std::string& spelling : other.spellings()) excluded.push_back(std::move(spelling));
   }
   const std::string repeats = option.is_repeatable ? "*" : fmt::format("({})", fmt::join(excluded, " "));

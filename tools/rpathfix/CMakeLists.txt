@@ -1,4 +1,4 @@
-find_package(CLI11 2.4 CONFIG REQUIRED)
+find_package(CLI11 2.5 CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 if(NOT sources)

@@ -1,12 +1,13 @@
-// Options may come before the command, and the command may be left out. So the words are first grouped, each option
-// with its values, to find the command and its operands. CLI11 then reads the options of that one command.
+// Options may come before the command, and the command may be left out. So CLI11 reads the options of all commands at
+// once, and the first other word tells the command. Each option that was given must then be one of that command's.
 
 #include "arguments.h"
 
 #include <algorithm>
 #include <iterator>
-#include <map>
+#include <set>
 #include <span>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -20,133 +21,124 @@
 namespace rpathfix::cli {
 namespace {
 
-using Words = std::span<const std::string>;
+using Words = std::vector<std::string>;
 
 [[noreturn]] void refuse(const std::string& reason) { throw Error("bad-option", reason); }
 
-/// Those that CLI11 reads. It cannot read the edit flags.
-std::vector<Option> options_for(Command command) {
-  std::vector<Option> options = options_of(std::nullopt);
-  std::ranges::copy(options_of(command), std::back_inserter(options));
-  std::erase_if(options, [](const Option& option) { return option.is_edit_flag(); });
-  return options;
-}
+struct GivenOption {
+  std::string_view name;
+  Words values;
+};
 
-void declare(CLI::App& app, const std::vector<Option>& options) {
-  // An empty value is refused, so that `-p "$UNSET"` cannot come to mean the active environment.
-  const auto refuse_empty = [](const std::string& text) {
-    return std::string(text.empty() ? "the value is empty" : "");
+/// What CLI11 made of the words, up to any mistake.
+struct CommandLine {
+  std::vector<GivenOption> options;  ///< In order, which matters to edits.
+  Words others;
+  Words unknown_options;
+  std::string mistake;
+
+  bool has(std::string_view name) const { return std::ranges::count(options, name, &GivenOption::name) > 0; }
+};
+
+void declare(CLI::App& app, const Option& option, CommandLine& line) {
+  const std::string names = fmt::to_string(fmt::join(option.spellings(), ","));
+  const auto take = [&line, name = option.name](const Words& values) {
+    line.options.push_back({name, values});
+    return true;
   };
+  CLI::Option* declared = option.values.empty()
+                              ? app.add_flag_callback(names, [take] { take({}); })
+                              : app.add_option(names, CLI::callback_t(take))->type_size(static_cast<int>(option.value_count()));
+  declared->trigger_on_parse();
+}
+
+std::string lack_of_value(const Option& option) {
+  return fmt::format("{} needs {}", option.spellings().front(), option.value_count() > 1 ? option.values : "a value");
+}
+
+CommandLine read_command_line(std::span<const std::string> words) {
+  CommandLine line;
+  CLI::App app;
   app.set_help_flag();
-  std::map<std::string_view, std::vector<CLI::Option*>> groups;
-  for (const Option& option : options) {
-    const std::string names = fmt::to_string(fmt::join(option.spellings(), ","));
-    CLI::Option* declared = option.values.empty() ? app.add_flag(names) : app.add_option(names)->check(refuse_empty);
-    declared->multi_option_policy(option.is_repeatable ? CLI::MultiOptionPolicy::TakeAll
-                                                       : CLI::MultiOptionPolicy::TakeLast);
-    if (option.group.empty()) continue;
-    for (CLI::Option* other : groups[option.group]) declared->excludes(other);
-    groups[option.group].push_back(declared);
+  app.allow_extras()->allow_non_standard_option_names();
+  std::set<std::string_view> declared;
+  for (const Option& option : all_options()) {
+    if (declared.insert(option.name).second) declare(app, option, line);
   }
-}
-
-void store(const CLI::App& app, const Option& option, Arguments& arguments) {
-  const CLI::Option& given = *app.get_option(std::string(option.name));
-  if (given.count() == 0 || option.store == nullptr) return;
-  if (option.values.empty()) {
-    if (given.as<bool>()) option.store(arguments, {});
-    return;
+  // With nothing after the sign, CLI11 would take the next word for the value.
+  const auto has_empty_value = [](const std::string& word) {
+    return word.starts_with("--") && word.find('=') == word.size() - 1;
+  };
+  Words reversed;
+  std::ranges::remove_copy_if(words.rbegin(), words.rend(), std::back_inserter(reversed), has_empty_value);
+  if (const auto empty = std::ranges::find_if(words, has_empty_value); empty != words.end())
+    line.mistake = *empty + " needs a value";
+  try {
+    app.parse(reversed);
+  } catch (const CLI::ParseError& error) {
+    // Its words start with the name of the option.
+    const std::string_view said = error.what();
+    const Option* option = option_spelt(said.substr(0, said.find(':')));
+    line.mistake = option != nullptr && error.get_name() == "ArgumentMismatch" ? lack_of_value(*option) : error.what();
   }
-  for (const std::string& value : given.reduced_results()) option.store(arguments, {&value, 1});
+  for (std::string& word : app.remaining())
+    (word.size() > 1 && word.front() == '-' ? line.unknown_options : line.others).push_back(std::move(word));
+  return line;
 }
 
-void store_edit(Words words, Arguments& arguments) {
-  const Option* flag = option_spelt(words.front());
-  if (flag == nullptr) refuse(fmt::format("edit has no option {}", words.front()));
-  if (words.size() <= flag->value_count()) refuse(fmt::format("{} needs {}", flag->name, flag->values));
-  flag->store(arguments, words.subspan(1));
-}
-
-std::size_t values_after(const std::string& word) {
-  const Option* option = option_spelt(word);
-  // In a cluster such as -vp, the last letter may take a value.
-  if (option == nullptr && word.starts_with("-v") && word.size() == 3) option = option_spelt(std::string{'-', word[2]});
-  return option == nullptr ? 0 : option->value_count();
-}
-
-/// Takes the command and its operands, and returns each option with its values.
-std::vector<Words> group_words(Words words, Arguments& arguments) {
-  std::vector<Words> options;
-  while (!words.empty() && words.front() != "--") {
-    const std::string& word = words.front();
-    std::size_t taken = 1;
-    const bool comes_first = !arguments.command_named && arguments.operands.empty();
-    const Synopsis* named = comes_first ? synopsis_named(word) : nullptr;
-    if (comes_first && word == "help") {
-      static const std::string help_flag = "--help";
-      options.emplace_back(&help_flag, 1);
-    } else if (named != nullptr) {
-      arguments.command = named->command;
-      arguments.command_named = true;
-    } else if (word.size() > 1 && word.front() == '-') {
-      taken = std::min(1 + values_after(word), words.size());
-      options.push_back(words.first(taken));
-    } else {
-      arguments.operands.push_back(word);
-    }
-    words = words.subspan(taken);
+/// Takes the command and its operands.
+void read_operands(CommandLine& line, Arguments& arguments) {
+  std::span<const std::string> words = line.others;
+  if (!words.empty() && words.front() == "help") {
+    line.options.push_back({"--help", {}});
+    words = words.subspan(1);
   }
-  if (!words.empty()) arguments.operands.insert(arguments.operands.end(), words.begin() + 1, words.end());
-  return options;
+  if (const Synopsis* named = words.empty() ? nullptr : synopsis_named(words.front())) {
+    arguments.command = named->command;
+    arguments.command_named = true;
+    words = words.subspan(1);
+  }
+  arguments.operands.assign(words.begin(), words.end());
 }
 
 /// These decide how a mistake in any other option is reported.
-void note_how_to_complain(const std::vector<Words>& options, Arguments& arguments) {
-  for (const Words option : options) {
-    if (option.front() == "--strict") arguments.strict = true;
-    if (option.front() == "--format") arguments.format = option.back();
-    if (option.front() == "--format=json") arguments.format = "json";
+void note_how_to_complain(const CommandLine& line, Arguments& arguments) {
+  arguments.strict = line.has("--strict");
+  for (const GivenOption& given : line.options) {
+    if (given.name == "--format") arguments.format = given.values.back();
   }
 }
 
-bool lacks_value(Words option) {
-  const std::string& name = option.front();
-  if (name.starts_with("--") && name.find('=') == name.size() - 1) return true;
-  return option.size() == 1 && values_after(name) == 1;
+[[noreturn]] void refuse_as_unknown(std::string_view word, const std::vector<Option>& options, Command command) {
+  Words names;
+  for (const Option& option : options) names.emplace_back(option.name);
+  const std::string nearest = word == "--json" ? "--format json" : nearest_of(names, std::string(word));
+  refuse(fmt::format("{} has no option {}{}", synopsis_of(command).name, word,
+                     nearest.empty() ? "" : fmt::format("; did you mean {}?", nearest)));
 }
 
-/// What was probably meant by an option that this command lacks, as the end of a sentence.
-std::string guess_for(const CLI::App& app, const std::string& unknown) {
-  if (unknown == "--json") return "; did you mean --format json?";
-  std::vector<std::string> names;
-  for (const CLI::Option* option : app.get_options()) names.push_back("--" + option->get_lnames().front());
-  const std::string nearest = nearest_of(names, unknown);
-  return nearest.empty() ? "" : fmt::format("; did you mean {}?", nearest);
-}
-
-void read_options(CLI::App& app, const std::vector<Words>& options, Arguments& arguments) {
-  std::vector<std::string> words;
-  for (const Words option : options) {
-    const std::string& name = option.front();
-    if (arguments.command == Command::edit && name.size() > 2 && name[1] != '-') {
-      store_edit(option, arguments);
-    } else if (lacks_value(option)) {
-      refuse(fmt::format("{} needs a value", name));
-    } else {
-      words.insert(words.end(), option.begin(), option.end());
+void store_options(const CommandLine& line, Arguments& arguments) {
+  std::vector<Option> options = options_of(std::nullopt);
+  std::ranges::copy(options_of(arguments.command), std::back_inserter(options));
+  if (!line.unknown_options.empty()) refuse_as_unknown(line.unknown_options.front(), options, arguments.command);
+  for (const GivenOption& given : line.options) {
+    const auto option = std::ranges::find(options, given.name, &Option::name);
+    if (option == options.end()) refuse_as_unknown(given.name, options, arguments.command);
+    for (const Option& other : options) {
+      if (option->excludes(other) && line.has(other.name))
+        refuse(fmt::format("{} cannot be used with {}", given.name, other.name));
     }
+    // So that `-p "$UNSET"` cannot come to mean the active environment.
+    if (std::ranges::any_of(given.values, &std::string::empty))
+      refuse(fmt::format("the value of {} is empty", given.name));
+    if (option->store != nullptr) option->store(arguments, given.values);
+    arguments.option_words.push_back(option->spellings().front());
+    std::ranges::copy(given.values, std::back_inserter(arguments.option_words));
   }
-  arguments.option_words = words;
-  std::ranges::reverse(words);  // as CLI11 takes them
-  try {
-    app.allow_extras()->parse(words);
-  } catch (const CLI::ParseError& error) {
-    refuse(error.what());
-  }
-  if (const std::vector<std::string> unknown = app.remaining(); !unknown.empty()) {
-    refuse(fmt::format("{} has no option {}{}", synopsis_of(arguments.command).name, unknown.front(),
-                       guess_for(app, unknown.front())));
-  }
+  Options& chosen = arguments.options;
+  if (chosen.prefixes.size() + chosen.names.size() != 1) return;
+  (chosen.names.empty() ? chosen.prefix : chosen.name) = (chosen.names.empty() ? chosen.prefixes : chosen.names)[0];
+  chosen.prefixes = chosen.names = {};
 }
 
 void check_operands(const Arguments& arguments) {
@@ -181,18 +173,17 @@ void check_format(const Arguments& arguments) {
 }  // namespace
 
 void parse(const std::vector<std::string>& words, Arguments& arguments) {
-  const std::vector<Words> given = group_words(words, arguments);
-  note_how_to_complain(given, arguments);
+  const auto dashes = std::ranges::find(words, "--");
+  CommandLine line = read_command_line({words.begin(), dashes});
+  read_operands(line, arguments);
+  if (dashes != words.end()) arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());
+  note_how_to_complain(line, arguments);
+  if (!line.mistake.empty()) refuse(line.mistake);
+  store_options(line, arguments);
 
-  CLI::App app;
-  const std::vector<Option> options = options_for(arguments.command);
-  declare(app, options);
-  read_options(app, given, arguments);
-  for (const Option& option : options) store(app, option, arguments);
-
-  if (app.count("--help") > 0) {
+  if (line.has("--help")) {
     arguments.reply = arguments.command_named ? command_help(synopsis_of(arguments.command)) : general_help();
-  } else if (app.count("--version") > 0) {
+  } else if (line.has("--version")) {
     arguments.reply = fmt::format("rpathfix {}\n", version());
   } else {
     check_operands(arguments);

@@ -35,11 +35,12 @@ struct Arguments {
   /// The answer to --help or --version, which takes the place of the command.
   std::string reply;
 
-  /// The options as they were typed.
+  /// The options that were given, each followed by its values.
   std::vector<std::string> option_words;
   Options options;
   std::string format = "text";
   bool verbose = false;
+  bool quiet = false;
   bool fail_on_warning = false;
 
   std::string dlopen;

@@ -9,6 +9,7 @@
 
 #include "rpathfix/rpathfix.h"
 #include "signals.h"
+#include "console.h"
 
 namespace rpathfix::cli {
 namespace {
@@ -26,8 +27,9 @@ std::string on_one_line(const std::string& complaint) {
 
 ScratchFolder::ScratchFolder() {
   boost::system::error_code error;
-  path_ = boost::filesystem::temp_directory_path(error) / boost::filesystem::unique_path("rpathfix-%%%%-%%%%-%%%%");
-  if (error || !boost::filesystem::create_directory(path_, error))
+  path_ = std::string(variable("TMPDIR").empty() ? "/tmp" : variable("TMPDIR"));
+  path_ /= boost::filesystem::unique_path("rpathfix-%%%%-%%%%-%%%%");
+  if (!boost::filesystem::create_directory(path_, error))
     throw Error("io", "no temporary folder can be made for the downloads: " + error.message());
 }
 

@@ -18,6 +18,13 @@ namespace {
 
 Status status_for(bool broken) { return broken ? Status::broken : Status::sound; }
 
+/// Freeing all that a check has read takes a twentieth of its time, and the process is about to end.
+template <typename Handle>
+const Handle& kept_to_exit(Handle handle) {
+  static const Handle* const kept = new Handle(std::move(handle));  // NOLINT(cppcoreguidelines-owning-memory)
+  return *kept;
+}
+
 std::vector<Repair> interrupted_among(std::vector<Repair> repairs) {
   std::erase_if(repairs, [](const Repair& repair) { return repair.state() != "interrupted"; });
   return repairs;
@@ -26,7 +33,8 @@ std::vector<Repair> interrupted_among(std::vector<Repair> repairs) {
 /// Only when environments are looked for, since that is what the settings bear on.
 void warn_of_settings(const Arguments& arguments, Console& console) {
   const bool searches =
-      arguments.command == Command::envs || arguments.options.all_envs || !arguments.options.name.empty();
+      arguments.command == Command::envs || arguments.options.all_envs || !arguments.options.name.empty() ||
+      !arguments.options.names.empty();
   if (!searches || arguments.command == Command::hook) return;
   for (const std::string& problem : settings_problems(arguments.options)) {
     console.tell(fmt::format("rpathfix: warning: {}\n", printable(problem)));
@@ -39,15 +47,17 @@ class Runner {
       : arguments_(arguments),
         console_(console),
         options_(arguments.options),
-        style_{.color = console.color(), .verbose = arguments.verbose} {
-    if (arguments.command == Command::hook) return;
+        style_{.color = console.color(), .verbose = arguments.verbose, .lists_envs = options_.all_envs} {
+    // What `fix` asks about is always shown whole.
+    style_.quiet = arguments.quiet && arguments.command != Command::fix;
+    if (arguments.command == Command::hook || arguments.quiet) return;
     options_.progress = [&console](const Progress& progress) {
       console.show(progress);
       return true;
     };
   }
 
-  Status check() { return conclude(Inspector(options_).check(arguments_.operands)); }
+  Status check() { return conclude(kept_to_exit(Inspector(options_).check(arguments_.operands))); }
 
   Status explain() {
     const Inspector inspector(options_);  // first, so that nobody pastes only to hear of a bad option
@@ -74,7 +84,7 @@ class Runner {
     const Trace trace =
         arguments_.dlopen.empty() ? inspector.trace(arguments_.operand()) : inspector.trace_dlopen(arguments_.dlopen);
     console_.print(arguments_.format == "dot" ? to_dot(trace, style_) : rendered(trace));
-    if (!trace.loads() && arguments_.format == "text" && arguments_.dlopen.empty()) {
+    if (!trace.loads() && arguments_.format == "text" && arguments_.dlopen.empty() && !arguments_.quiet) {
       console_.print(fmt::format("For the cause: {}\n", check_command()));
     }
     const Status status = status_for(!trace.loads());
@@ -82,7 +92,7 @@ class Runner {
   }
 
   Status why() {
-    console_.print(rendered(Inspector(options_).why(arguments_.operand())));
+    console_.print(rendered(kept_to_exit(Inspector(options_)).why(arguments_.operand())));
     return Status::sound;
   }
 
@@ -174,7 +184,7 @@ class Runner {
     } else if (arguments_.json()) {
       console_.print(to_json(report));
     } else if (!report.findings().empty() || report.checked() == 0) {
-      console_.tell(to_text(report, {.verbose = arguments_.verbose}));
+      console_.tell(to_text(report, {.verbose = arguments_.verbose, .quiet = arguments_.quiet}));
     }
     return unless_half_applied(report.interrupted(), status_of(report.findings()));
   }
@@ -220,7 +230,9 @@ class Runner {
     // A plan with no changes would say that nothing was changed.
     const bool is_last_word = has_started_client(runs_) && plan.changes().empty();
     const bool saw_nothing = report.checked() == 0 && report.findings().empty();
-    if (!arguments_.json()) {
+    if (!arguments_.json() && arguments_.quiet && (arguments_.yes || plan.changes().empty()) && !arguments_.dry_run) {
+      console_.print(to_text(plan.remaining(), {.color = style_.color, .quiet = true}));
+    } else if (!arguments_.json()) {
       console_.print(is_last_word ? what_remains(plan) : saw_nothing ? to_text(report, style_) : to_text(plan, style_));
     }
     const bool wanted = !plan.changes().empty() && !arguments_.dry_run;
@@ -303,6 +315,7 @@ class Runner {
     const std::vector<Repair> applied = rpathfix::apply(plan);
     std::string text = plan.leaves_errors() ? "\nApplied, but errors remain. To undo:\n" : "\nRepaired. To undo:\n";
     for (const Repair& repair : applied) text += fmt::format("    {}\n", undo_command(repair));
+    if (arguments_.quiet && arguments_.yes) text.clear();
     print_after_change(arguments_.json() ? to_json(plan, applied, runs_) : text);
     return status_of(plan.remaining());
   }
@@ -362,7 +375,7 @@ Status run_command(const Arguments& arguments, Console& console) {
 void warn_if_quick(const Arguments& arguments, Console& console) {
   using enum Command;
   const bool judges = std::ranges::count(std::array{check, explain, preview, tree, fix}, arguments.command) > 0;
-  if (judges && arguments.options.quick && !arguments.json())
+  if (judges && arguments.options.quick && !arguments.json() && !arguments.quiet)
     console.tell("rpathfix: note: with --quick, missing symbols and bad signatures were not looked for\n");
 }
 

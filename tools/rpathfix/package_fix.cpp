@@ -74,7 +74,7 @@ class PackageFix {
     // A download or a transaction changes which cures are known, so each attempt starts from a new check.
     for (bool goes_on = true; goes_on;) {
       const Report report = Inspector(options_).check(arguments_.operands);
-      if (!report.frozen().empty() && !options_.all_envs) {
+      if (!report.frozen().empty() && !options_.all_envs && report.envs().size() < 2) {
         throw Error("frozen", fmt::format("{} is marked as frozen, so its packages are left as they are",
                                           report.frozen().front()));
       }
@@ -236,6 +236,7 @@ class PackageFix {
     Options whole = options_;
     whole.prefix = finding.prefix();
     whole.name.clear();
+    whole.prefixes = whole.names = {};
     whole.all_envs = whole.quick = false;
     whole.ignore.clear();
     whole.progress = [this](const Progress& progress) {

@@ -56,11 +56,11 @@ constexpr auto command_table = std::to_array<Synopsis>({
                  "  pixi update --dry-run --json | rpathfix preview\n"},
     {.command = Command::tree,
      .name = "tree",
-     .operands = "FILE or MODULE",
+     .operands = "FILE or NAME",
      .most_operands = 1,
      .summary = "Show each library that a file loads, and how it is found",
      .details = "A program is launched; any other file is opened by the host. Nothing really runs.\n"
-                "ARCHIVE/MEMBER is a file in an archive.\n",
+                "A NAME is an import or a package. ARCHIVE/MEMBER is a file in an archive.\n",
      .examples = "  rpathfix tree \"$CONDA_PREFIX/bin/curl\"\n"
                  "  rpathfix tree scipy.linalg._flapack\n"
                  "  rpathfix tree --dlopen libcairo.2.dylib\n"
@@ -72,8 +72,9 @@ constexpr auto command_table = std::to_array<Synopsis>({
      .least_operands = 1,
      .most_operands = 1,
      .summary = "Say who owns a library, and who needs it",
-     .details = "NAME is a file's name, a path or a package. The library may be one that is absent.\n"
-                "ARCHIVE/NAME asks about one in an archive.\n",
+     .details = "NAME is a file's name, a path, a package or an import. The library may be one that\n"
+                "is absent. For a package with no library, it tells which packages require it.\n"
+                "ARCHIVE/NAME asks about a library in an archive.\n",
      .examples = "  rpathfix why libomp.dylib\n"
                  "  rpathfix why libopenblas\n"},
     {.command = Command::show,
@@ -187,19 +188,21 @@ constexpr auto option_table = std::to_array<Option>({
      .values = "PREFIX",
      .completion = Completion::folder,
      .summary = "The conda environment, venv or python at this path",
-     .details = "The path may also be that of its python. Its `envs/` and `pkgs/` are no part of it.",
-     .group = "environment",
-     .store = [](Arguments& to, Values v) { to.options.prefix = v[0]; }},
+     .details = "The path may also be that of its python, or of a pixi workspace. Its `envs/` and `pkgs/` are no part "
+                "of it.",
+     .is_repeatable = true,
+     .not_with = "--all-envs",
+     .store = [](Arguments& to, Values v) { to.options.prefixes.push_back(v[0]); }},
     {.name = "--name",
      .letter = 'n',
      .values = "NAME",
      .completion = Completion::environment,
      .summary = "The environment with this name",
-     .group = "environment",
-     .store = [](Arguments& to, Values v) { to.options.name = v[0]; }},
+     .is_repeatable = true,
+     .not_with = "--all-envs",
+     .store = [](Arguments& to, Values v) { to.options.names.push_back(v[0]); }},
     {.name = "--all-envs",
      .summary = "Every environment that can be found",
-     .group = "environment",
      .store = [](Arguments& to, Values) { to.options.all_envs = true; }},
     {.name = "--sysroot",
      .values = "DIR",
@@ -283,6 +286,12 @@ constexpr auto option_table = std::to_array<Option>({
      .letter = 'v',
      .summary = "Show more, such as system libraries",
      .store = [](Arguments& to, Values) { to.verbose = true; }},
+    {.name = "--quiet",
+     .letter = 'q',
+     .summary = "Print one line for each problem, and nothing if all is well",
+     .details = "It shortens the text of `check`, `explain`, `preview`, `tree` and `fix --yes`, and hides progress.",
+     .not_with = "--verbose",
+     .store = [](Arguments& to, Values) { to.quiet = true; }},
     {.name = "--help", .letter = 'h', .summary = "Show help"},
     {.name = "--version", .summary = "Show the version"},
 
@@ -342,13 +351,12 @@ constexpr auto option_table = std::to_array<Option>({
     {.command = Command::undo,
      .name = "--list",
      .summary = "List the repairs, and change nothing",
-     .group = "undo",
+     .not_with = "--skip-changed",
      .store = [](Arguments& to, Values) { to.list = true; }},
     {.command = Command::undo,
      .name = "--skip-changed",
      .summary = "Leave the files that have changed since, and undo the rest",
      .details = "Without it, a file that has other content by now stops the undo of a finished repair.",
-     .group = "undo",
      .store = [](Arguments& to, Values) { to.skip_changed = true; }},
 
     {.command = Command::edit,

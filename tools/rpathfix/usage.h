@@ -45,11 +45,12 @@ struct Option {
   std::string_view summary;
   std::string_view details = {};  ///< Sentences that the manual and the docs add.
   bool is_repeatable = false;
-  std::string_view group = {};  ///< The options of one group exclude each other.
+  std::string_view not_with = {};  ///< The name of an option that cannot be given beside it.
   /// Throws "bad-option". Null for those that the parser answers itself.
   void (*store)(Arguments&, Values) = nullptr;
 
   std::size_t value_count() const;
+  bool excludes(const Option& other) const { return not_with == other.name || other.not_with == name; }
   /// install_name_tool's flags have one dash and a long name, and their order matters.
   bool is_edit_flag() const { return !name.starts_with("--"); }
   /// The letter's spelling, if it has one, and then the name.

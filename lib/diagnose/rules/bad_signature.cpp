@@ -1,6 +1,10 @@
 #include "base/path.h"
+
+#include <functional>
+#include <algorithm>
 #include "diagnose/rule.h"
 #include "dyld/checks/slice_choice.h"
+#include "base/parallel.h"
 
 namespace rpathfix::diagnose::rules::bad_signature {
 namespace {
@@ -28,9 +32,19 @@ std::optional<Cause> claim(const RuleContext& context, const Fault& fault) {
 std::vector<Cause> notice(const RuleContext& context) {
   std::vector<Cause> causes;
   if (!context.env().settings().check_signatures) return causes;
+  std::vector<std::pair<std::string, const scan::Reached*>> intel;
   for (const auto& [path, image] : context.survey().images) {
-    if (image.slice == nullptr || !image.slice->arch.starts_with("x86_64") || !context.is_in_scope(path)) continue;
-    if (context.env().settings().signed_by_client.contains(path)) continue;
+    if (image.slice != nullptr && image.slice->arch.starts_with("x86_64") && context.is_in_scope(path) &&
+        !context.env().settings().signed_by_client.contains(path))
+      intel.emplace_back(path, &image);
+  }
+  // The largest first, so that no thread is left alone with one at the end.
+  std::vector<std::pair<std::string, const scan::Reached*>> by_size = intel;
+  std::ranges::sort(by_size, std::greater(), [](const auto& one) { return one.second->slice->layout.size; });
+  parallel_for(by_size.size(), context.env().machine().setup().jobs,
+               [&](std::size_t i) { by_size[i].second->file->verdict(*by_size[i].second->slice); });
+  for (const auto& [path, reached] : intel) {
+    const scan::Reached& image = *reached;
     if (image.file->verdict(*image.slice).state != State::stale) continue;
     if (context.env().packaged() != nullptr || context.env().owner_with_matching_hash(path) == nullptr) {
       causes.push_back({.path = path,

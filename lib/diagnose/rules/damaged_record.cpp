@@ -14,7 +14,7 @@ std::optional<env::Dist> dist_of(std::string_view record) {
 std::vector<Cause> notice(const RuleContext& context) {
   std::vector<Cause> causes;
   if (context.is_of_files() || context.env().packaged() != nullptr) return causes;
-  const scan::NamedFiles* named = context.survey().named.get();
+  const scan::NamedFiles* named = context.survey().named;
   for (const env::UnreadableRecord& record : context.env().environment().packages().unreadable()) {
     const std::string name = dist_of(record.path).value_or(env::Dist()).name;
     // Another file that was saved there hides no package, and may be another's business than that of a named import.

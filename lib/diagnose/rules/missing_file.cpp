@@ -45,7 +45,7 @@ Severity severity_for(Need need) {
 Severity severity_of(const RuleContext& context, const LostFile& file) {
   const ActivatedEnv& env = context.env();
   if (context.survey().scope.whole()) return severity_for(file.need);
-  const scan::NamedFiles* named = context.survey().named.get();
+  const scan::NamedFiles* named = context.survey().named;
   if (named == nullptr) return Severity::none;
   const std::string_view relative = from_prefix(env, file.path);
   // Such a library is what its package is for, whether or not anything in the scope links it.

@@ -23,7 +23,7 @@ std::string path_of(const ActivatedEnv& env, const env::Package& package) {
 std::vector<Cause> notice(const RuleContext& context) {
   std::vector<Cause> causes;
   if (context.is_of_files()) return causes;
-  const scan::NamedFiles* named = context.survey().named.get();
+  const scan::NamedFiles* named = context.survey().named;
   for (scan::AbsentPackage absent : context.env().absent_packages()) {
     const std::string& name = absent.package.name;
     const bool is_named = env::is_one_of(name, context.survey().scope.names);

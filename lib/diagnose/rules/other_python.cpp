@@ -16,10 +16,13 @@ bool accounts_for(const Evidence& evidence) { return !evidence.module_python.emp
 
 /// One of the package's modules in that folder, or "" if there is none, or if python can import another copy.
 std::string stranded_module(const ActivatedEnv& env, const env::Package& package, const std::string& site) {
-  for (const env::ListedFile file : env.environment().packages().files(package)) {
-    std::string module = path::join(env.prefix(), file.path);
-    const std::optional<std::string_view> below = path::below(module, site);
-    if (!below || !(module.ends_with(".py") || module.ends_with(".so")) || !env.disk().resolve(module)) continue;
+  const std::string_view site_in_prefix = path::below(site, env.prefix()).value_or(site);
+  const env::FileList& files = env.environment().packages().files(package);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const std::optional<std::string_view> below = path::below(files.path(i), site_in_prefix);
+    if (!below || !(below->ends_with(".py") || below->ends_with(".so"))) continue;
+    std::string module = path::join(env.prefix(), files.path(i));
+    if (!env.disk().resolve(module)) continue;
     const std::string ours =
         path::join(scan::python::own_site_packages(env.environment()), path::components(*below).front());
     return env.disk().resolve(ours) ? "" : module;

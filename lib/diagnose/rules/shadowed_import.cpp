@@ -23,7 +23,7 @@ std::string false_home(const ActivatedEnv& env) {
 std::vector<Cause> notice(const RuleContext& context) {
   const ActivatedEnv& env = context.env();
   std::vector<Cause> causes;
-  const scan::NamedFiles* named = context.survey().named.get();
+  const scan::NamedFiles* named = context.survey().named;
   if (context.is_of_files() || env.packaged() != nullptr) return causes;
   if (const std::string folder = false_home(env); !folder.empty() && (named == nullptr || named->is_for_python())) {
     const std::string& python = env.environment().python();

@@ -56,7 +56,7 @@ std::vector<Cause> notice(const RuleContext& context) {
   std::vector<Cause> causes;
   if (context.is_of_files() || !env.may_be_repaired() || env.packaged() != nullptr) return causes;
   const bool is_packed = !env.packing().unfilled.empty();
-  const scan::NamedFiles* named = context.survey().named.get();
+  const scan::NamedFiles* named = context.survey().named;
   for (const scan::PrefixHolder& holder : is_packed ? env.packing().unfilled : env.prefix_holders()) {
     Cause& cause = causes.emplace_back(cause_of(context, holder.path, holder.old_prefix));
     const bool is_wanted = named == nullptr || named->is_own(holder.path) ||

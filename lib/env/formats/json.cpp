@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/json/monotonic_resource.hpp>
 #include <boost/json/parse.hpp>
+#include <boost/json/stream_parser.hpp>
 #include <boost/json/value.hpp>
 #include <new>
 
@@ -39,6 +40,23 @@ Json Json::parse_or_null(std::string_view text) {
   } catch (const Error&) {
     return {};
   }
+}
+
+Json Json::take_object(std::string_view& text) {
+  if (!text.starts_with('{')) return {};
+  boost::json::stream_parser parser({}, json_options());
+  boost::system::error_code error;
+  Json document;
+  try {
+    parser.reset(boost::json::make_shared_resource<boost::json::monotonic_resource>());
+    const std::size_t size = parser.write_some(text, error);
+    if (error || !parser.done()) return {};
+    document.value_ = std::make_shared<boost::json::value>(parser.release());
+    text.remove_prefix(size);
+  } catch (const std::bad_alloc&) {
+    fail(errc::malformed, "it is too large to parse");
+  }
+  return document;
 }
 
 bool Json::is_object() const { return json_value(value_).is_object(); }

@@ -20,6 +20,8 @@ class Json {
   static Json parse(std::string_view text);
   /// Null for text that does not parse.
   static Json parse_or_null(std::string_view text);
+  /// The object that a text starts with, which is taken off the text. Null, and the text stays, if there is none.
+  static Json take_object(std::string_view& text);
 
   bool is_object() const;
   bool is_true() const;

@@ -135,4 +135,25 @@ std::string workspace_envs(const fs::Disk& disk, const std::string& cwd) {
   return {};
 }
 
+std::optional<std::string> workspace_environment(const fs::Disk& disk, const std::string& workspace) {
+  const std::string folder(workspace.ends_with(".toml") ? path::parent(workspace) : workspace);
+  // With no manifest beside it, .pixi holds pixi's global tools.
+  if (!disk.resolve(folder + "/pixi.toml") && !disk.resolve(folder + "/pyproject.toml")) return std::nullopt;
+  const std::string envs = folder + "/.pixi/envs";
+  std::vector<std::string> prefixes =
+      is_environment(disk, envs + "/default") ? std::vector{envs + "/default"} : paths_in(disk, envs);
+  std::erase_if(prefixes, [&](const std::string& prefix) { return !is_environment(disk, prefix); });
+  return prefixes.size() == 1 ? std::optional(disk.resolve(prefixes.front()).path) : std::nullopt;
+}
+
+std::optional<std::string> implied_environment(const fs::Disk& disk, const Variables& variables,
+                                               const std::string& cwd) {
+  std::optional<std::string> active = active_environment(disk, variables);
+  if (active && !is_root(disk, *active)) return active;
+  const std::string envs = workspace_envs(disk, cwd);
+  std::optional<std::string> own =
+      envs.empty() ? std::nullopt : workspace_environment(disk, std::string(path::parent(path::parent(envs))));
+  return own ? own : active;
+}
+
 }  // namespace rpathfix::env

@@ -38,4 +38,13 @@ std::vector<std::string> condarc_problems(const fs::Disk& disk, const Variables&
 /// The folder of environments of the nearest pixi workspace, or "".
 std::string workspace_envs(const fs::Disk& disk, const std::string& cwd);
 
+/// The real prefix that a pixi workspace's real folder, or its manifest, stands for: that of its default environment,
+/// or else of its only one.
+std::optional<std::string> workspace_environment(const fs::Disk& disk, const std::string& workspace);
+
+/// The real prefix that is meant when none is named: the active one, or that of the pixi workspace around `cwd`. The
+/// workspace wins over an active base, which most shells activate unasked.
+std::optional<std::string> implied_environment(const fs::Disk& disk, const Variables& variables,
+                                               const std::string& cwd);
+
 }  // namespace rpathfix::env

@@ -86,6 +86,22 @@ class Packages::Records {
     return found == by_content.end() ? nullptr : found->second;
   }
 
+  const std::vector<const Package*>& requirers_of(std::string_view name) const {
+    static const std::vector<const Package*> none;
+    const auto& by_dependency = requirers_.get([&] {
+      std::map<std::string, std::vector<const Package*>> index;
+      for (const Package* package : packages()) {
+        for (const std::string& dependency : package->depends) {
+          std::vector<const Package*>& requirers = index[canonical_name(dependency)];
+          if (requirers.empty() || requirers.back() != package) requirers.push_back(package);
+        }
+      }
+      return index;
+    });
+    const auto found = by_dependency.find(canonical_name(name));
+    return found == by_dependency.end() ? none : found->second;
+  }
+
   /// The records that may list a relative path or a leaf name.
   std::vector<const InstalledRecord*> candidates(std::string_view path_or_leaf) const {
     std::vector<const InstalledRecord*> found;
@@ -176,6 +192,7 @@ class Packages::Records {
   std::map<std::string_view, const InstalledRecord*> by_path_;
   Lazy<std::vector<const Package*>> packages_;
   Lazy<std::map<std::string_view, const Package*>> by_content_;
+  Lazy<std::map<std::string, std::vector<const Package*>>> requirers_;
   Lazy<PathIndex> index_;
   Lazy<std::vector<std::string>> binaries_;
   Memo<const InstalledRecord*, bool> came_with_conda_;
@@ -262,6 +279,10 @@ bool Packages::depends_on(const Package& package, const Package& dependency) con
   const auto is_it = [&](const std::string& name) { return same_package_name(name, dependency.name); };
   return std::ranges::any_of(with_dependencies(package),
                              [&](const Package* one) { return std::ranges::any_of(one->depends, is_it); });
+}
+
+const std::vector<const Package*>& Packages::requirers_of(const Package& package) const {
+  return records_->requirers_of(package.name);
 }
 
 const FileList& Packages::files(const Package& package) const {

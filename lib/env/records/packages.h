@@ -55,6 +55,8 @@ class Packages {
   std::vector<const Package*> with_dependencies(const Package& package) const;
   /// Whether `package` needs `dependency`, directly or through other installed packages.
   bool depends_on(const Package& package, const Package& dependency) const;
+  /// The installed packages that depend on it directly, in the order of all().
+  const std::vector<const Package*>& requirers_of(const Package& package) const;
   const FileList& files(const Package& package) const;
 
   /// These three parse every record. The subdir is that of most of the packages, or "".

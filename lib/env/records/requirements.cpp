@@ -1,7 +1,5 @@
 #include "env/records/requirements.h"
 
-#include <algorithm>
-#include <map>
 
 #include "base/lists.h"
 #include "base/path.h"
@@ -50,26 +48,34 @@ bool is_requested(const Environment& environment, const Package& package) {
   if (package.was_requested || environment.history().requested().contains(package.name)) return true;
   if (is_conda_package(&package) && !environment.history().requested().empty()) return false;
   // With no word from the history, it is what nothing else needs.
-  return std::ranges::none_of(environment.packages().all(),
-                              [&](const Package* other) { return !other->spec_for(package.name).empty(); });
+  return environment.packages().requirers_of(package).empty();
 }
 
-std::vector<const Package*> chain_to_requested(const Environment& environment, const Package& package) {
-  const std::vector<const Package*> all = environment.packages().all();
-  std::map<const Package*, const Package*> reached_from = {{&package, nullptr}};
-  std::vector<const Package*> queue = {&package};
+// The search goes down from all that the user asked for at once, so that one serves every package.
+RequestChains::RequestChains(const Environment& environment) {
+  const Packages& packages = environment.packages();
+  std::unordered_map<const Package*, std::vector<const Package*>> needs;
+  std::vector<const Package*> queue;
+  for (const Package* package : packages.all()) {
+    for (const Package* requirer : packages.requirers_of(*package)) needs[requirer].push_back(package);
+    if (is_requested(environment, *package) && next_.emplace(package, nullptr).second) queue.push_back(package);
+  }
   for (std::size_t i = 0; i < queue.size(); ++i) {
-    for (const Package* other : all) {
-      if (other->spec_for(queue[i]->name).empty() || !reached_from.emplace(other, queue[i]).second) continue;
-      queue.push_back(other);
-      if (!is_requested(environment, *other)) continue;
-      std::vector<const Package*> chain;
-      for (const Package* link = other; link != &package; link = reached_from.at(link))
-        chain.insert(chain.begin(), link);
-      return chain;
+    for (const Package* needed : needs[queue[i]]) {
+      if (next_.emplace(needed, queue[i]).second) queue.push_back(needed);
     }
   }
-  return {};
+}
+
+const Package* RequestChains::next(const Package& package) const {
+  const auto found = next_.find(&package);
+  return found == next_.end() ? nullptr : found->second;
+}
+
+std::vector<const Package*> RequestChains::from(const Package& package) const {
+  std::vector<const Package*> chain;
+  for (const Package* link = next(package); link != nullptr; link = next(*link)) chain.push_back(link);
+  return chain;
 }
 
 }  // namespace rpathfix::env

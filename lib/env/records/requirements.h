@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <unordered_map>
 
 #include "env/environment.h"
 #include "env/records/match_spec.h"
@@ -38,8 +39,18 @@ bool is_violated(const Environment& environment, const Requirement& requirement)
 /// Whether the user asked for a package, as opposed to getting it for the sake of another.
 bool is_requested(const Environment& environment, const Package& package);
 
-/// The shortest way from a package to one that the user asked for, each requiring the one before. It leaves out the
-/// package itself, and is empty if there is no way.
-std::vector<const Package*> chain_to_requested(const Environment& environment, const Package& package);
+/// For each package, the shortest way to one that the user asked for, each requiring the one before.
+class RequestChains {
+ public:
+  explicit RequestChains(const Environment& environment);
+
+  /// The first step, or null if the user asked for the package itself or there is no way.
+  const Package* next(const Package& package) const;
+  /// The whole way, without the package itself.
+  std::vector<const Package*> from(const Package& package) const;
+
+ private:
+  std::unordered_map<const Package*, const Package*> next_;
+};
 
 }  // namespace rpathfix::env

@@ -1,0 +1,94 @@
+// Each brace may start an object, so the parser is tried there. Among the objects that it finds, the answer is the last
+// that has the keys of a plan or of a failure, and otherwise the longest.
+
+#include "package/client_output.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "base/text.h"
+
+namespace rpathfix::package {
+namespace {
+
+bool is_plan_or_failure(const env::Json& object) {
+  return object["actions"].is_object() || !object["actions"].items().empty() || object["environment"].is_object() ||
+         object["success"].is_false() || !object["exception_name"].string().empty() ||
+         !object["solver_problems"].items().empty();
+}
+
+std::vector<std::string> logged_at(const env::Json& answer, std::string_view level) {
+  std::vector<std::string> messages;
+  for (const env::Json& entry : answer["log_history"].items()) {
+    if (entry["level"].string() == level) messages.push_back(entry["message"].string());
+  }
+  return messages;
+}
+
+/// Only what is meant for people: conda's other fields hold the headers of its request, password and all.
+std::string complaint_in_answer(const env::Json& answer) {
+  std::vector<std::string> reasons = answer["solver_problems"].strings();
+  if (!reasons.empty()) {
+    // mamba's problems may be as bare as "unsupported request". Its log names the package.
+    std::vector<std::string> lines = logged_at(answer, "error");
+    lines.push_back(text::join(reasons, "; "));
+    return text::join(lines, "\n");
+  }
+  const std::string exception = answer["exception_name"].string();
+  if (exception.empty() && answer["success"].is_true()) return {};
+  reasons = logged_at(answer, "critical");
+  for (const env::Json& entry : answer["errors"].items()) reasons.push_back(entry["error"].string());
+  reasons.erase(std::ranges::unique(reasons).begin(), reasons.end());
+  if (!reasons.empty()) return text::join(reasons, "\n");
+  if (exception.empty() && !answer["success"].is_false()) return {};
+  const std::string message = answer["message"].string();
+  if (!message.empty() || !exception.empty()) return message.empty() ? exception : message;
+  return text::join(logged_at(answer, "error"), "\n");
+}
+
+}  // namespace
+
+ClientOutput::ClientOutput(std::string_view text) {
+  // Each try may read to the end of the text, and a client's own words have few such braces.
+  constexpr std::size_t most_broken = 64;
+  std::size_t broken = 0;
+  std::pair<int, std::size_t> best_rank = {0, 0};
+  while (!text.empty() && broken < most_broken) {
+    const std::size_t brace = std::min(text.find('{'), text.size());
+    words_ += text.substr(0, brace);
+    text.remove_prefix(brace);
+    const std::size_t size_before = text.size();
+    if (env::Json object = env::Json::take_object(text); object.is_object()) {
+      const std::pair<int, std::size_t> rank =
+          is_plan_or_failure(object) ? std::pair<int, std::size_t>(2, 0)
+                                     : std::pair(object["success"].is_true() ? 1 : 0, size_before - text.size());
+      if (rank < best_rank) continue;
+      best_rank = rank;
+      answer_ = std::move(object);
+    } else if (!text.empty()) {
+      words_ += '{';
+      text.remove_prefix(1);
+      const std::size_t next = text.find_first_not_of(" \t\r\n");
+      if (next == std::string_view::npos || text[next] == '"') ++broken;
+    }
+  }
+  // conda ends each report of progress with a zero byte.
+  std::erase(words_, '\0');
+  has_broken_object_ = broken > 0 && best_rank.first < 2;
+  // What was found may then be a part of it.
+  if (has_broken_object_ && best_rank.first == 0) answer_ = {};
+}
+
+bool ClientOutput::tells_of_failure() const {
+  return answer_["success"].is_false() || !complaint_in_answer(answer_).empty();
+}
+
+std::string ClientOutput::complaint() const {
+  if (std::string complaint = complaint_in_answer(answer_); !complaint.empty()) return complaint;
+  // mamba 1 prints its reason as text, beside the JSON. Broken JSON is never shown, since it may hold a password.
+  return std::string(text::trim(std::string_view(words_).substr(0, words_.find('{'))));
+}
+
+}  // namespace rpathfix::package
