@@ -39,7 +39,8 @@ class RPATHFIX_API Library {
   const std::vector<Dependent>& needed_by() const RPATHFIX_LIFETIMEBOUND;  ///< By path.
   /// "library", or "package", whose path is that of its record.
   const std::string& kind() const RPATHFIX_LIFETIMEBOUND;
-  const std::string& environment() const RPATHFIX_LIFETIMEBOUND;  ///< The name of that at prefix(); "" for no environment.
+  const std::string& environment() const
+      RPATHFIX_LIFETIMEBOUND;  ///< The name of that at prefix(); "" for no environment.
 
  private:
   friend struct detail::Access;

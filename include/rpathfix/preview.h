@@ -30,7 +30,7 @@ class RPATHFIX_API PackageChange {
   detail::DataPtr<Data> data_;
 };
 
-/// What a client's plan would break and mend in one environment.
+/// What a client's plan would break and cure in one environment.
 class RPATHFIX_API Preview {
  public:
   const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
@@ -41,7 +41,7 @@ class RPATHFIX_API Preview {
   const std::vector<Finding>& mended() const RPATHFIX_LIFETIMEBOUND;  ///< Today's findings that would be gone.
   /// Whether every failure behind a finding from Inspector::check() would be gone.
   bool mends(const Finding& finding) const;
-  /// The names of the packages that are not downloaded. What they would break or mend is not known.
+  /// The names of the packages that are not downloaded. What they would break or cure is not known.
   const std::vector<std::string>& unseen() const RPATHFIX_LIFETIMEBOUND;
   /// The commands that return to today's packages afterwards, each a list of words. There are none for pixi.
   const std::vector<std::vector<std::string>>& way_back() const RPATHFIX_LIFETIMEBOUND;

@@ -27,7 +27,7 @@ class RPATHFIX_API Place {
   detail::DataPtr<Data> data_;
 };
 
-/// One way out of a finding.
+/// One way to cure a finding.
 class RPATHFIX_API Cure {
  public:
   const std::string& purpose() const RPATHFIX_LIFETIMEBOUND;  ///< For people, such as "reinstall libffi".
@@ -117,7 +117,7 @@ class RPATHFIX_API CheckedEnvironment {
  public:
   const std::string& prefix() const RPATHFIX_LIFETIMEBOUND;
   const std::string& name() const RPATHFIX_LIFETIMEBOUND;
-  bool broken() const;  ///< Whether what was checked in it has an error.
+  bool broken() const;                                       ///< Whether what was checked in it has an error.
   const std::string& python() const RPATHFIX_LIFETIMEBOUND;  ///< Its version, such as "3.12"; "" if it has none.
   /// "arm64" or "x86_64": that of its python, or else of most of its packages; or "".
   const std::string& arch() const RPATHFIX_LIFETIMEBOUND;

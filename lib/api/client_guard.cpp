@@ -138,6 +138,8 @@ ClientOutcome ClientGuard::end() {
           .is_as_planned = !made.empty() && std::ranges::equal(state_->planned, made, has_same_end)};
 }
 
-std::string client_complaint(std::string_view output) { return hide_secrets(package::ClientOutput(output).complaint()); }
+std::string client_complaint(std::string_view output) {
+  return hide_secrets(package::ClientOutput(output).complaint());
+}
 
 }  // namespace rpathfix

@@ -1,7 +1,7 @@
 #include "api/library.h"
 
-#include <map>
 #include <algorithm>
+#include <map>
 
 #include "api/access.h"
 #include "api/archives.h"
@@ -61,7 +61,8 @@ class Matches {
         std::vector<std::string> through;
         for (auto link = file.through; link; link = needed.needed_by[*link].through)
           through.push_back(needed.needed_by[*link].path);
-        data.needed_by.push_back(dependent(file.path, env_.owner(file.path), env_.home_of(file.path), std::move(through)));
+        data.needed_by.push_back(
+            dependent(file.path, env_.owner(file.path), env_.home_of(file.path), std::move(through)));
       }
       add(std::move(data));
     }
@@ -71,8 +72,11 @@ class Matches {
   void add_packages(const std::string& name) {
     const env::Environment& home = env_.environment();
     for (const env::Package* package : env_.named_files({name}).named_packages()) {
-      detail::Access::DataOf<Library> data{
-          .path = package->record, .load_path = "", .package = package->name, .prefix = env_.prefix(), .kind = "package"};
+      detail::Access::DataOf<Library> data{.path = package->record,
+                                           .load_path = "",
+                                           .package = package->name,
+                                           .prefix = env_.prefix(),
+                                           .kind = "package"};
       for (const env::Package* requirer : home.packages().requirers_of(*package))
         data.needed_by.push_back(dependent(requirer->record, requirer, home, {}));
       add(std::move(data));

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "package/archive_format.h"
-#include "scan/roots/named_files.h"
 #include "scan/roots/imported_files.h"
+#include "scan/roots/named_files.h"
 
 namespace rpathfix::api {
 namespace {
@@ -25,6 +25,7 @@ std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::
   if (!scan::may_be_name(name) || (!session.chooses_several() && session.envs().default_prefix().empty())) return envs;
   for (const std::string& prefix : session.chosen_prefixes()) {
     const scan::ActivatedEnvPtr chosen = session.envs().at(prefix);
+    const std::size_t known = envs.size();
     for (const scan::ActivatedEnvPtr& env : {chosen, chosen->shared_base()}) {
       // The records are read later, beside other work, unless only they can tell.
       if (env == nullptr || (scan::imported_files(*env, name).starts.empty() && !env->named_files({name}).is_known()))
@@ -32,6 +33,9 @@ std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::
       envs.push_back(env);
       break;
     }
+    // "No problems" must not seem to speak for an environment that was named, and lacks it.
+    if (envs.size() == known && session.chooses_several() && !session.options().all_envs)
+      fail(errc::not_found, "{} is not there, and is no import or package of {}", name, prefix);
   }
   return envs;
 }
@@ -39,7 +43,7 @@ std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::
 [[noreturn]] void fail_as_unknown(const Session& session, const std::string& operand) {
   if (!scan::may_be_name(operand) || package::is_named_as_archive(operand))
     fail(errc::not_found, "{} is not there", operand.empty() ? "''" : operand);
-  const std::string prefix = session.chooses_several() ? "any chosen environment" : session.envs().default_prefix();
+  const std::string prefix = session.options().all_envs ? "any environment" : session.envs().default_prefix();
   if (prefix.empty())
     fail(errc::not_found, "{} is not there; to look for a package, choose an environment with -p or -n", operand);
   fail(errc::not_found, "{} is not there, and is no import or package of {}", operand, prefix);
@@ -58,20 +62,25 @@ std::vector<scan::Root> imported_modules(const scan::ActivatedEnv& env, const st
   return modules;
 }
 
-/// The first of these that it has: the program of that name, its modules, its libraries, another program, or the modules
-/// of what it requires.
+/// The first of these that it has: the program of that name, its modules, its libraries, another program, or the
+/// modules of what it requires.
 std::vector<scan::Root> roots_of_package(const scan::ActivatedEnv& env, const std::string& name) {
   using Kind = scan::Root::Kind;
   const scan::NamedFiles& named = env.named_files({name});
   std::map<int, std::vector<scan::Root>> by_rank;
   for (scan::Root& root : scan::survey(env, {.names = {name}}).roots) {
     const bool is_own = named.is_own(root.path);
-    if (root.optional || (!is_own && (root.kind != Kind::module || text::contains(root.path, "/lib-dynload/")))) continue;
+    if (root.optional || (!is_own && (root.kind != Kind::module || text::contains(root.path, "/lib-dynload/"))))
+      continue;
     const bool is_namesake = root.path == env.disk().resolve(path::join(env.prefix(), "bin/" + name)).path;
-    const int rank = !is_own ? 4 : root.kind == Kind::program ? (is_namesake ? 0 : 3) : root.kind == Kind::module ? 1 : 2;
+    const int rank = !is_own                      ? 4
+                     : root.kind == Kind::program ? (is_namesake ? 0 : 3)
+                     : root.kind == Kind::module  ? 1
+                                                  : 2;
     std::vector<scan::Root>& alike = by_rank[rank];
     // A trace is of one program.
-    if (alike.empty() || (root.kind != Kind::program && root.host == alike.front().host)) alike.push_back(std::move(root));
+    if (alike.empty() || (root.kind != Kind::program && root.host == alike.front().host))
+      alike.push_back(std::move(root));
   }
   return by_rank.empty() ? std::vector<scan::Root>() : std::move(by_rank.begin()->second);
 }
@@ -113,7 +122,8 @@ std::optional<NamedRoots> roots_to_trace(const Session& session, const std::stri
   if (envs.empty()) return std::nullopt;
   NamedRoots named{envs.front(), roots_of_package(*envs.front(), operand)};
   if (named.roots.empty())
-    fail(errc::bad_option, "{} has no compiled code, nor has what it requires; to see whether it imports, use `check`", operand);
+    fail(errc::bad_option, "{} has no compiled code, nor has what it requires; to see whether it imports, use `check`",
+         operand);
   return named;
 }
 

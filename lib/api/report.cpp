@@ -128,9 +128,9 @@ void add_environment(Access::DataOf<Report>& data, const scan::ActivatedEnv& env
   const auto is_its_error = [&](const Finding& one) {
     return one.prefix() == env.prefix() && one.severity() == "error";
   };
-  data.envs.push_back(Access::make<CheckedEnvironment>(
-      {env.prefix(), env.environment().name(), std::ranges::any_of(data.findings, is_its_error),
- env.environment().python_version(), arch_of(env), checked}));
+  data.envs.push_back(Access::make<CheckedEnvironment>({env.prefix(), env.environment().name(),
+                                                        std::ranges::any_of(data.findings, is_its_error),
+                                                        env.environment().python_version(), arch_of(env), checked}));
 }
 
 Report report_of(const Session& session, std::vector<Diagnosis> diagnoses) {

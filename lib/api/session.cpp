@@ -10,13 +10,13 @@
 
 #include "api/progress.h"
 #include "base/fail.h"
+#include "base/lists.h"
 #include "base/path.h"
 #include "diagnose/rule.h"
 #include "dyld/profile.h"
 #include "dyld/this_mac.h"
 #include "env/places/discovery.h"
 #include "fs/disk_view.h"
-#include "base/lists.h"
 
 #ifdef __APPLE__
 #include <crt_externs.h>

@@ -1,23 +1,23 @@
 #include "api/trace.h"
 
 #include <algorithm>
-#include <optional>
-#include <utility>
-#include <set>
 #include <array>
 #include <map>
+#include <optional>
+#include <set>
 #include <span>
+#include <utility>
 
 #include "api/access.h"
 #include "api/archives.h"
 #include "api/image.h"
+#include "api/operands.h"
 #include "api/session.h"
 #include "base/fail.h"
 #include "base/path.h"
 #include "dyld/demangle.h"
 #include "dyld/process.h"
 #include "scan/simulator.h"
-#include "api/operands.h"
 
 namespace rpathfix {
 

@@ -86,19 +86,39 @@ std::vector<scan::ActivatedEnvPtr> PackageSimulator::envs_with(const env::Enviro
   return {diagnosis_.env, env().beside(target.prefix())};
 }
 
-/// The first is of the scope that was asked about. Symbols always count, as they do for a repair.
-const std::vector<diagnose::Diagnosis>& PackageSimulator::before(const env::Environment& target) {
-  std::vector<diagnose::Diagnosis>& before = targets_[&target].before;
-  if (!before.empty()) return before;
-  const auto diagnosed = [](const scan::ActivatedEnvPtr& one, const scan::Scope& scope) {
-    return diagnose::diagnose(one->settings().check_symbols ? one : one->with_view(one->disk().view(), true), scope);
-  };
-  const bool is_complete = env().settings().check_symbols && !diagnosis_.from_paste;
-  before.push_back(is_complete ? diagnosis_ : diagnosed(diagnosis_.env, diagnosis_.scope));
+/// The first is the scope that was asked about.
+std::vector<PackageSimulator::Question> PackageSimulator::questions_for(const env::Environment& target) const {
+  std::vector<Question> questions = {{diagnosis_.env, diagnosis_.scope}};
   for (const scan::ActivatedEnvPtr& one : envs_with(target)) {
-    if (one != diagnosis_.env || !diagnosis_.scope.whole()) before.push_back(diagnosed(one, {}));
+    if (one != diagnosis_.env || !diagnosis_.scope.whole()) questions.push_back({one, {}});
   }
-  return before;
+  return questions;
+}
+
+/// Symbols always count, as they do for a repair.
+const diagnose::Diagnosis& PackageSimulator::before(const env::Environment& target, std::size_t position,
+                                                    const Question& question) {
+  std::map<std::size_t, diagnose::Diagnosis>& known = targets_[&target].before;
+  const scan::ActivatedEnvPtr& one = question.env;
+  const bool has_symbols = one->settings().check_symbols;
+  if (position == 0 && has_symbols && !diagnosis_.from_paste) return diagnosis_;
+  if (!known.contains(position))
+    known.emplace(position,
+                  diagnose::diagnose(has_symbols ? one : one->with_view(one->disk().view(), true), question.scope));
+  return known.at(position);
+}
+
+void PackageSimulator::compare(const env::Environment& target, const std::shared_ptr<const fs::FileView>& view,
+                               const Comparison& comparison) {
+  std::map<std::string, scan::ActivatedEnvPtr> changed;
+  const std::vector<Question> questions = questions_for(target);
+  for (std::size_t i = 0; i < questions.size(); ++i) {
+    scan::ActivatedEnvPtr& env = changed[questions[i].env->prefix()];
+    if (!env) env = questions[i].env->with_view(view, true);
+    const diagnose::Diagnosis later = diagnose::diagnose(env, questions[i].scope);
+    // Where nothing fails afterwards, nothing was made worse, however it was before.
+    if (i == 0 || !later.findings.empty()) comparison(before(target, i, questions[i]), later);
+  }
 }
 
 Effect PackageSimulator::judge(const env::Environment& target, const package::Transaction& transaction,
@@ -109,14 +129,12 @@ Effect PackageSimulator::judge(const env::Environment& target, const package::Tr
     // A post-link script runs in the middle of a transaction.
     if (diagnosis_.scope.files_alone || count_ == limits::package_trials) return Effect::undecided;
     ++count_;
-    const std::shared_ptr<const fs::FileView> view = package::lay_over(target, transaction);
     std::vector<Difference> differences;
-    for (const diagnose::Diagnosis& earlier : before(target)) {
-      const diagnose::Diagnosis later = diagnose::diagnose(earlier.env->with_view(view), earlier.scope);
+    compare(target, package::lay_over(target, transaction), [&](const auto& earlier, const auto& later) {
       Difference& difference = differences.emplace_back(difference_of(earlier, later, transaction));
       difference.stops_loading |= brings_error(earlier, later, difference);
       difference.added.clear();
-    }
+    });
     tried.emplace(builds, std::move(differences));
   }
   return effect_of(tried.at(builds), requests);
@@ -129,9 +147,10 @@ bool PackageSimulator::keeps_loading(const installers::Actions& links) {
     if (env().disk().resolve_parent(link.set_aside())) return false;
     view->put_link(link.path, link.copy);
   }
-  return std::ranges::all_of(before(env().environment()), [&](const diagnose::Diagnosis& earlier) {
-    return difference_of(earlier, diagnose::diagnose(earlier.env->with_view(view), earlier.scope), {}).added.empty();
-  });
+  bool keeps = true;
+  compare(env().environment(), view,
+          [&](const auto& earlier, const auto& later) { keeps &= difference_of(earlier, later, {}).added.empty(); });
+  return keeps;
 }
 
 const std::vector<std::string>& PackageSimulator::users_of(const env::Environment& target, const std::string& library) {

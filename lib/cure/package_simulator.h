@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -56,14 +58,25 @@ class PackageSimulator {
     std::optional<package::LocalPackages> packages;
     std::optional<installers::Site> site;
     std::optional<std::vector<env::Requirement>> requirements;
-    std::vector<diagnose::Diagnosis> before;
+    std::map<std::size_t, diagnose::Diagnosis> before;     ///< By the position of the question.
     std::map<std::string, std::vector<Difference>> tried;  ///< By the builds that were linked.
     std::optional<std::map<std::string, std::vector<std::string>>> users;
   };
 
+  /// What is diagnosed before and after a change.
+  struct Question {
+    scan::ActivatedEnvPtr env;
+    scan::Scope scope;
+  };
+  using Comparison = std::function<void(const diagnose::Diagnosis& earlier, const diagnose::Diagnosis& later)>;
+
   /// This environment, and the target if that is another.
   std::vector<scan::ActivatedEnvPtr> envs_with(const env::Environment& target) const;
-  const std::vector<diagnose::Diagnosis>& before(const env::Environment& target);
+  std::vector<Question> questions_for(const env::Environment& target) const;
+  const diagnose::Diagnosis& before(const env::Environment& target, std::size_t position, const Question& question);
+  /// Shows the answers to each question without the view and with it.
+  void compare(const env::Environment& target, const std::shared_ptr<const fs::FileView>& view,
+               const Comparison& comparison);
 
   const diagnose::Diagnosis& diagnosis_;
   repair::EditProver edits_{diagnosis_};

@@ -42,7 +42,8 @@ bool installs_the_same(const Cure& cure, const Cure& other) {
 
 }  // namespace
 
-Proof::Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options, bool simulates_reinstall)
+Proof::Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options,
+             bool simulates_reinstall)
     : machine_(simulator.env().machine()),
       simulator_(&simulator),
       findings_(&findings),
@@ -144,7 +145,9 @@ bool Proof::try_reinstall(Cure& cure) {
   const bool must_pass = cure.basis == Basis::simulated;
   if (specs.empty() || target_ == nullptr) return !must_pass;
   if (!simulates_reinstall_) {
-    prepare_for({.transaction = {.unseen = refetch.packages}, .damaged_folders = chief().packages.at_fault.damaged_caches}, cure);
+    prepare_for(
+        {.transaction = {.unseen = refetch.packages}, .damaged_folders = chief().packages.at_fault.damaged_caches},
+        cure);
     return !must_pass;
   }
   const Resolution resolution = resolved(specs);

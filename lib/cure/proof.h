@@ -15,7 +15,8 @@ using Specs = std::vector<Spec>;
 /// The one gate for the cures of one cause. All that it is given must outlive it.
 class Proof {
  public:
-  Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options, bool simulates_reinstall);
+  Proof(PackageSimulator& simulator, const std::vector<diagnose::Finding>& findings, const Options& options,
+        bool simulates_reinstall);
   /// For a text alone, against which nothing can be tried.
   Proof(const installers::Site& site, const scan::Machine& machine) : machine_(machine), home_(&site), target_(&site) {}
 

@@ -106,7 +106,7 @@ class Binder {
     }
   }
 
-  /// The imports that can fail, less those that the image or a direct dependency plainly defines.
+  /// The imports that can fail, less those that the image, a direct dependency or the program plainly defines.
   const ImageFile::ImportList& doubtful_imports(const LoadedImage& image) const {
     // An absent library is null, and the image itself stands for one in the shared cache.
     ImageFile::Targets targets;
@@ -118,15 +118,30 @@ class Binder {
       const ImageFile* target = edge.target ? images_[*edge.target].file : nullptr;
       reaches_overlay |= target != nullptr && target->is_in_overlay();
     }
-    const auto choose = [&] {
+    const auto remembered = [&](const auto& choose) -> const ImageFile::ImportList& {
+      return reaches_overlay ? config_.store.imports_against(*image.slice, targets, choose)
+                             : image.file->imports_against(*image.slice, targets, choose);
+    };
+    const ImageFile::ImportList& unsettled = remembered([&] {
       ImageFile::ImportList doubtful;
       for (const Import& import : image.file->imports(*image.slice)) {
         if (!is_settled(image, import)) doubtful.push_back(&import);
       }
       return doubtful;
-    };
-    return reaches_overlay ? config_.store.imports_against(*image.slice, std::move(targets), choose)
-                           : image.file->imports_against(*image.slice, targets, choose);
+    });
+    const LoadedImage& program = images_[0];
+    if (unsettled.empty() || !config_.program || program.file == nullptr) return unsettled;
+
+    // Remembered apart, so that a repair of python does not void the first list of every module.
+    targets.push_back(program.slice);
+    reaches_overlay |= program.file->is_in_overlay();
+    return remembered([&] {
+      ImageFile::ImportList doubtful = unsettled;
+      std::erase_if(doubtful, [&](const Import* import) {
+        return import->ordinal == ordinal::flat_lookup && defines_itself(program, import->name);
+      });
+      return doubtful;
+    });
   }
 
   /// What a library in the shared cache exports cannot be read, so only a table or a report shows that it lacks a

@@ -78,7 +78,7 @@ class HintFollower {
       const std::vector<std::string> copies = copies_in(*env_, clash.runtime);
       note(fmt::format("In the text, {}. {} has {}, so {}.", clash.meaning, env_->prefix(),
                        copies.empty() ? "no such copy" : "only " + with_owners(*env_, copies),
-                       "either that has been mended, or the other copy comes from outside it"));
+                       "either that has been cured, or the other copy comes from outside it"));
     }
   }
 

@@ -53,7 +53,7 @@ FileType type_of(DIR* folder, const dirent& entry) {
   if (entry.d_type != DT_UNKNOWN) return type_of(DTTOIF(entry.d_type));
   struct stat info{};
   return ::fstatat(::dirfd(folder), entry.d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 ? type_of(info.st_mode)
-                                                                                    : FileType::other;
+                                                                                   : FileType::other;
 }
 
 class OpenFile final : public Source {

@@ -9,7 +9,6 @@
 #include <string>
 #include <system_error>
 
-
 #include "base/fail.h"
 #include "base/limits.h"
 

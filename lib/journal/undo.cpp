@@ -19,7 +19,10 @@ struct Chosen {
 };
 
 [[noreturn]] void nothing_to_undo(const Prefix& prefix, const std::string& id) {
-  if (id.empty()) fail(errc::not_found, "there is no repair to undo in {}", prefix.path());
+  if (id.empty())
+    fail(errc::not_found,
+         "there is no repair to undo in {}; a change of packages goes back by the command that `fix` printed",
+         prefix.path());
   fail(errc::not_found, "there is no repair {} in {}", id, prefix.path());
 }
 

@@ -3,10 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "render/text.h"
-#include "base/limits.h"
 
 namespace rpathfix {
 namespace render {
@@ -121,7 +121,8 @@ std::string to_text(const std::vector<Finding>& findings, const TextOptions& opt
   std::string text;
   if (options.quiet) {
     for (const Finding& finding : findings) {
-      if (options.lists_envs && !finding.environment().empty()) text += render::Style::plain(finding.environment()) + ": ";
+      if (options.lists_envs && !finding.environment().empty())
+        text += render::Style::plain(finding.environment()) + ": ";
       text += render::heading_of(finding, style);
     }
     return text;
@@ -130,7 +131,8 @@ std::string to_text(const std::vector<Finding>& findings, const TextOptions& opt
     const auto last =
         std::find_if(first, findings.end(), [&](const Finding& other) { return !render::is_like(*first, other); });
     // One command repairs a long run of them, so only the first is told in full.
-    const bool folds = !options.verbose && std::cmp_greater(last - first, limits::findings_told_apart) && first->fix() != "none";
+    const bool folds =
+        !options.verbose && std::cmp_greater(last - first, limits::findings_told_apart) && first->fix() != "none";
     for (auto finding = first; finding != last; ++finding) {
       text += folds && finding != first ? render::heading_of(*finding, style)
                                         : render::whole_finding(*finding, style, options);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
-#include <utility>
 #include <string_view>
+#include <utility>
 
 #include <fmt/format.h>
 

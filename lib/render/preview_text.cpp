@@ -70,7 +70,7 @@ std::string to_text(const Preview& preview, const TextOptions& options) {
                         render::Style::plain(preview.prefix()), package_changes_text(preview.changes(), style));
   text += to_text(preview.findings(), options);
   for (const Finding& finding : preview.mended()) {
-    text += fmt::format("It would mend {}[{}]: {}\n", finding.severity(), finding.rule(),
+    text += fmt::format("It would cure {}[{}]: {}\n", finding.severity(), finding.rule(),
                         render::Style::plain(finding.message()));
   }
   for (const std::string& note : preview.notes()) text += render::wrapped(note, "");

@@ -1,7 +1,7 @@
-#include <set>
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -14,7 +14,8 @@ namespace {
 std::string environment_verdict(const CheckedEnvironment& env, const std::vector<Finding>& findings,
                                 const render::Style& style) {
   if (findings.empty()) return env.checked() == 0 ? style.dim("nothing was checked") : style.good("no problems");
-  return env.broken() ? style.error("broken: " + render::tally_of(findings)) : style.warning(render::tally_of(findings));
+  return env.broken() ? style.error("broken: " + render::tally_of(findings))
+                      : style.warning(render::tally_of(findings));
 }
 
 std::string environment_lines(const Report& report, const render::Style& style) {
@@ -25,10 +26,10 @@ std::string environment_lines(const Report& report, const render::Style& style) 
   std::vector<std::array<std::string, 3>> rows;
   std::array<std::size_t, 3> widths = {};
   for (const CheckedEnvironment& env : report.envs()) {
-    const auto& row = rows.emplace_back(std::array{
-        printable(namesakes[env.name()] > 1 ? fmt::format("{} ({})", env.name(), env.prefix()) : env.name()),
-        env.python().empty() ? "no python" : "python " + printable(env.python()),
-        env.arch().empty() ? "-" : printable(env.arch())});
+    const auto& row = rows.emplace_back(
+        std::array{printable(namesakes[env.name()] > 1 ? fmt::format("{} ({})", env.name(), env.prefix()) : env.name()),
+                   env.python().empty() ? "no python" : "python " + printable(env.python()),
+                   env.arch().empty() ? "-" : printable(env.arch())});
     for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
   }
   std::string lines = "\n";

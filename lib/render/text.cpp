@@ -48,8 +48,8 @@ std::string tally_of(const std::vector<Finding>& findings) {
   };
   add(std::ranges::count(findings, "error", &Finding::severity), "problem", "problems");
   add(std::ranges::count(findings, "warning", &Finding::severity), "warning", "warnings");
-  add(std::ranges::count(findings, "safe", &Finding::fix), "safe fix", "safe fixes");
-  add(std::ranges::count(findings, "unsafe", &Finding::fix), "unsafe fix", "unsafe fixes");
+  add(std::ranges::count(findings, "safe", &Finding::fix), "safe repair", "safe repairs");
+  add(std::ranges::count(findings, "unsafe", &Finding::fix), "unsafe repair", "unsafe repairs");
   return text::join(parts, ", ");
 }
 

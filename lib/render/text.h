@@ -24,7 +24,7 @@ inline constexpr std::string_view rpath_in_words =
 /// "To go back:" and the commands; "" if there are none.
 std::string way_back_text(const std::vector<std::vector<std::string>>& steps, const Style& style);
 
-/// "2 problems, 1 warning, 1 safe fix".
+/// "2 problems, 1 warning, 1 safe repair".
 std::string tally_of(const std::vector<Finding>& findings);
 
 }  // namespace rpathfix::render

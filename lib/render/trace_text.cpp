@@ -46,7 +46,8 @@ class TreePrinter {
     }
     std::size_t plain = 0;
     for (const Search* search : opened_) {
-      const bool is_plain = !search->found().empty() && needs_[search->found()].empty() && faults_[search->found()].empty();
+      const bool is_plain =
+          !search->found().empty() && needs_[search->found()].empty() && faults_[search->found()].empty();
       if (is_plain && opened_.size() > 1 && !verbose_) {
         ++plain;
       } else {

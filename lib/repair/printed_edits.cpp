@@ -169,7 +169,7 @@ PrintedEdits EditProver::of(const Finding& finding) {
     if (left.severity != scan::Severity::error && !is_same) continue;
     std::erase_if(loading, [&](const std::string& file) { return std::ranges::binary_search(left.affected, file); });
     if (loading.empty() && !edits.steps.empty() && !is_same) {
-      return {.refusal = fmt::format("an edit would mend it, but {} would still fail, on {}",
+      return {.refusal = fmt::format("an edit would cure it, but {} would still fail, on {}",
                                      path::leaf(finding.affected.front()),
                                      path::leaf(left.evidence.library.empty() ? left.path() : left.evidence.library))};
     }

@@ -220,7 +220,7 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
   for (const diagnose::Finding& finding : before.findings) {
     const cure::Ids requests = cure::request_ids_of(*result.before, finding);
     if (!cure::has_any(requests, difference.failing))
-      result.mended.push_back(foreseen(*result.before, {finding}, "the transaction will mend it"));
+      result.mended.push_back(foreseen(*result.before, {finding}, "the transaction will cure it"));
   }
   std::ranges::set_difference(difference.failing_before, difference.failing,
                               std::inserter(result.mended_requests, result.mended_requests.end()));
@@ -229,7 +229,7 @@ Preview preview(const scan::EnvSelector& envs, const std::vector<ClientPlan>& pl
   sort_unique(result.unseen);
   if (!result.unseen.empty()) {
     result.notes.push_back(
-        fmt::format("{} not downloaded, so what {} would break or mend is not known. Run the same command with "
+        fmt::format("{} not downloaded, so what {} would break or cure is not known. Run the same command with "
                     "--download-only first.",
                     text::listed(result.unseen) + (result.unseen.size() == 1 ? " is" : " are"),
                     result.unseen.size() == 1 ? "it" : "they"));

@@ -6,13 +6,13 @@
 
 #include <fmt/format.h>
 
+#include "base/limits.h"
 #include "base/lists.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cure/cures.h"
 #include "diagnose/finding_writer.h"
 #include "diagnose/investigation.h"
-#include "base/limits.h"
 
 namespace rpathfix::report {
 namespace {

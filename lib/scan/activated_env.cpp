@@ -105,7 +105,8 @@ bool ActivatedEnv::holds(const std::string& real_path) const {
   if (loose()) return false;
   // Below the top, a file is of its folder's area, and a folder has many.
   const std::string_view folder = path::parent(real_path);
-  const bool is_as_folder = folder.size() > prefix().size() && path::is_within(folder, prefix()) && disk().resolve(real_path).is_file();
+  const bool is_as_folder =
+      folder.size() > prefix().size() && path::is_within(folder, prefix()) && disk().resolve(real_path).is_file();
   const std::string place = is_as_folder ? std::string(folder) : real_path;
   return held_.get(place, [&] { return env::belongs_to_prefix(env::area_of(disk(), prefix(), place)); });
 }

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <cstddef>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
-#include <optional>
-#include <cstddef>
 
 #include "scan/activated_env.h"
 

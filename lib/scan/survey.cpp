@@ -41,7 +41,10 @@ dyld::Settings settings_for(const ActivatedEnv& env, const Scope& scope) {
 class Surveyor {
  public:
   Surveyor(const ActivatedEnv& env, const Scope& scope, const TraceObserver& observe)
-      : env_(env), observe_(observe), simulator_(env.machine(), settings_for(env, scope)), preloading_(env, simulator_) {
+      : env_(env),
+        observe_(observe),
+        simulator_(env.machine(), settings_for(env, scope)),
+        preloading_(env, simulator_) {
     survey_.scope = scope;
   }
 

@@ -50,8 +50,8 @@ struct FoundLibrary {
 /// What came of simulating every root in a scope.
 struct Survey {
   Scope scope;
-  const NamedFiles* named = nullptr;  ///< What its names stand for, or null. The environment keeps it.
-  std::vector<python::Import> outside;      ///< The imports in the scope that python finds outside the environment.
+  const NamedFiles* named = nullptr;    ///< What its names stand for, or null. The environment keeps it.
+  std::vector<python::Import> outside;  ///< The imports in the scope that python finds outside the environment.
   std::vector<Root> roots;
   std::vector<Fault> faults;              ///< Each once, and only those that are worth a word.
   std::map<std::string, Reached> images;  ///< By real path.

@@ -74,12 +74,65 @@ TEST_F(ByName, APackageOfLinksCoversWhatTheyLeadTo) {
   EXPECT_THAT(check({"libblas"}).findings().at(0).message(), testing::StartsWith("libopenblas, which"));
 }
 
-TEST_F(ByName, TreeTakesOneModule) {
+TEST_F(ByName, TreeOpensEachModuleOfAnImport) {
   const std::string flapack = scipy_over_openblas();
-  EXPECT_THAT(Inspector(options).trace("scipy.linalg._flapack").images(), Contains(flapack));
-  env.module("scipy/linalg/_fblas");
-  EXPECT_THAT(refusal_of([](const Inspector& inspector) { inspector.trace("scipy"); }),
-              HasSubstr("such as scipy.linalg._fblas"));
+  const std::string fblas = env.module("scipy/linalg/_fblas", {.needs = {{"@rpath/libblas.3.dylib"}}});
+  EXPECT_THAT(Inspector(options).trace("scipy.linalg._flapack").images(),
+              AllOf(Contains(flapack), Not(Contains(fblas))));
+  env.module("scipy/_plain");
+  const Trace whole = Inspector(options).trace("scipy");
+  EXPECT_THAT(whole.images(), AllOf(Contains(flapack), Contains(fblas)));
+  EXPECT_THAT(to_text(whole), AllOf(HasSubstr("[see above]"), HasSubstr("and 1 module with nothing but system")));
+}
+
+TEST_F(ByName, TreeOfAnImportFailsIfAnyModuleDoesAndTellsASharedFaultOnce) {
+  env.dylib("libmid.dylib", {.needs = {{"@rpath/libgone.dylib"}}});
+  env.module("ink/_a");
+  for (const char* name : {"ink/_b", "ink/_c"}) env.module(name, {.needs = {{"@rpath/libmid.dylib"}}});
+  env.module("ink/_z");
+  const Trace trace = Inspector(options).trace("ink");
+  EXPECT_FALSE(trace.loads());
+  EXPECT_THAT(trace.dyld_message(), AllOf(HasSubstr("ink/_b."), HasSubstr("libgone")));
+  EXPECT_EQ(trace.all_failures().size(), 1);
+}
+
+TEST_F(ByName, TreeOfAPackageTakesItsProgramItsLibrariesOrWhatItRequires) {
+  const std::string flapack = scipy_over_openblas();
+  const std::string curl = env.program("curl");
+  env.package("curl", {env.program("acurl"), curl, env.dylib("libcurl.dylib")});
+  env.package("scikit-learn", {mac.write(env.site + "/sklearn/__init__.py", "")}, {.depends = {"scipy"}});
+  env.package("six", {mac.write(env.site + "/six.py", "")});
+  const Inspector inspector(options);
+  EXPECT_EQ(inspector.trace("curl").program(), curl);
+  EXPECT_THAT(inspector.trace("libopenblas").images(), Contains(env.lib + "/libopenblas.0.dylib"));
+  EXPECT_THAT(inspector.trace("sklearn").images(), Contains(flapack));
+  EXPECT_THAT(refusal_of([](const Inspector& one) { one.trace("six"); }), HasSubstr("has no compiled code"));
+}
+
+TEST_F(ByName, WhyOfAnImportTellsWhichPackagesRequireIt) {
+  env.package("inkpot", {env.module("ink/_core")});
+  env.package("quill", {env.module("quill/_core")}, {.depends = {"inkpot >=1"}});
+  env.package("desk", {env.module("desk/_core")}, {.depends = {"quill"}});
+  for (const char* name : {"ink", "inkpot"}) {
+    const std::vector<Library> matches = Inspector(options).why(name);
+    ASSERT_EQ(matches.size(), 1);
+    EXPECT_EQ(matches.front().kind(), "package");
+    EXPECT_THAT(to_text(matches), HasSubstr("inkpot is a package that has no library. It is required by:\n"
+                                            "  quill, which is here for desk\n"));
+  }
+}
+
+TEST_F(ByName, WhyTellsOnlyTheEndsOfALongChain) {
+  for (int i = 0; i < 9; ++i) {
+    Spec spec;
+    if (i > 0) spec.needs = {{fmt::format("@rpath/libc{}x.dylib", i - 1)}};
+    env.package(fmt::format("c{}", i), {env.dylib(fmt::format("libc{}x.dylib", i), spec)},
+                {.depends = {fmt::format("c{}", i - 1)}});
+  }
+  const std::vector<Library> matches = Inspector(options).why("libc0x.dylib");
+  EXPECT_THAT(to_text(matches), HasSubstr("c1, which is here for c2, for c3, for c4, for c5, for 2 more, for c8\n"));
+  EXPECT_THAT(to_text(matches, {.verbose = true}), HasSubstr("for c5, for c6, for c7, for c8\n"));
+  EXPECT_EQ(matches.front().needed_by().back().through().size(), 7);
 }
 
 TEST_F(ByName, WhyGivesTheChainUpToWhatWasAskedFor) {

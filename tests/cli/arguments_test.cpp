@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "command.h"
+#include "support/archive_writer.h"
 
 namespace rpathfix::test {
 namespace {
@@ -16,6 +19,33 @@ TEST_F(Arguments, OptionsMayStandAnywhereAndCheckIsTheDefault) {
                                                {"-nbase", "--format", "json", "--", tool}}) {
     EXPECT_EQ(rpathfix(words).out, usual.out) << words.front();
   }
+}
+
+TEST_F(Arguments, ShortOptionsMayBeRunTogether) {
+  mac.add_tool();
+  EXPECT_EQ(rpathfix({"-yvp", base, "fix"}).status, 0);
+  EXPECT_EQ(rpathfix({"-qp" + base}).status, 0);
+}
+
+TEST_F(Arguments, AnEmptyTmpdirCountsAsUnset) {
+  variables.emplace_back("TMPDIR=");
+  const Ran ran = rpathfix({"check", mac.write("/pen.conda", dot_conda({{"bin/pen", link_program()}}))});
+  EXPECT_EQ(ran.status, 0) << ran.err;
+}
+
+TEST_F(Arguments, QuietPrintsOneLineForEachProblemAndOtherwiseNothing) {
+  const auto said = [&](const Words& words) {
+    const Ran ran = rpathfix(words);
+    return fmt::format("{} {}{}", ran.status, ran.out, ran.err);
+  };
+  EXPECT_EQ(said({"-q", "--quick", "-p", base}), "0 ");
+  const std::string tool = mac.add_tool();
+  EXPECT_THAT(said({"-qp", base}), testing::MatchesRegex("1 error.missing-rpath.: [^\n]*\n"));
+  EXPECT_THAT(said({"-q", "--all-envs"}), testing::StartsWith("1 base: error["));
+  EXPECT_THAT(said({"tree", "-q", tool}), HasSubstr("Library not loaded: @rpath/libfoo.1.dylib\n"));
+  EXPECT_THAT(said({"fix", "--dry-run", "-qp", base}), HasSubstr("bin/tool"));
+  EXPECT_EQ(said({"fix", "-qyp", base}), "0 ");
+  EXPECT_EQ(said({"tree", "-q", tool}), "0 ");
 }
 
 TEST_F(Arguments, AValueOrAPathMayBeSpeltLikeACommand) {
@@ -37,7 +67,11 @@ TEST_F(Arguments, AMistakeExitsTwoAndIsNamedOnStandardError) {
       {{"--prefix="}, "needs a value"},
       {{"-p", "/nowhere"}, "/nowhere"},
       {{"-n", "nameless"}, "nameless"},
-      {{"-p", base, "-n", "base"}, "--name"},
+      {{"-p", base, "--all-envs"}, "cannot be used with --all-envs"},
+      {{"-qv"}, "cannot be used with --verbose"},
+      {{"fix", "-yp"}, "-p needs a value"},
+      {{"edit", "/a", "-change", "old"}, "-change needs OLD NEW"},
+      {{"check", "-add_rpath", "/a"}, "check has no option -add_rpath"},
       {{"-p", base, "--macos", "sonoma"}, "sonoma"},
       {{"-p", base, "--arch", "riscv"}, "riscv"},
       {{"-p", base, "--ignore", "no-such-rule"}, "no-such-rule"},

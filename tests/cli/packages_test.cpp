@@ -93,7 +93,7 @@ TEST_F(FixPackages, NoClientIsStartedWithoutLeave) {
 }
 
 TEST_F(FixPackages, PreviewReadsAFileOrStandardInput) {
-  EXPECT_THAT(run(here({"preview", mac.at("/plan.json")})).out, HasSubstr("It would mend error[missing-library]"));
+  EXPECT_THAT(run(here({"preview", mac.at("/plan.json")})).out, HasSubstr("It would cure error[missing-library]"));
   EXPECT_EQ(run(here({"preview"}), mac.read("/plan.json")).status, 0);
   EXPECT_EQ(run(here({"preview"}), "no plan").status, 2);
 }

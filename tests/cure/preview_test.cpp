@@ -79,7 +79,34 @@ TEST_F(PreviewTest, ReadsAPlanAsItIsSaved) {
   }
 }
 
+TEST_F(PreviewTest, FindsAPlanAmidAnyNoise) {
+  const std::string plan = plan_of("libwdg", "1.0", "");
+  for (const std::string noise : {"", "Retrieving notices: done", "{", "}", "done {ok}", R"({"notice": 1})",
+                                  R"({"success": true})", R"({"unfinished": )", "{'a': 1}\n"}) {
+    // An unfinished object takes a plan that follows at once for its value.
+    const std::string before = noise.ends_with(": ") ? noise + "...\n" : noise;
+    EXPECT_TRUE(preview(before + plan + noise).broken()) << noise;
+  }
+}
+
+TEST_F(PreviewTest, APlanThatIsCutShortIsNeverTakenForAnEmptyOne) {
+  const std::string plan = plan_of("libwdg", "1.0", "2.0");
+  for (std::size_t size = 1; size < plan.size(); ++size) {
+    EXPECT_THAT(refusal_of(R"({"success": true})" + plan.substr(0, size)), HasSubstr("malformed")) << size;
+  }
+}
+
+TEST_F(PreviewTest, RemovingWhatWasAskedForIsNotCalledHarmless) {
+  const Preview foreseen = preview(plan_of("gadget", "1.0", ""));
+  EXPECT_FALSE(foreseen.broken());
+  EXPECT_THAT(to_text(foreseen),
+              AllOf(HasSubstr("It would remove gadget, which you asked for."), Not(HasSubstr("break nothing"))));
+}
+
 TEST_F(PreviewTest, RefusesWhatIsNoPlan) {
+  EXPECT_THAT(refusal_of(R"({"success": false, "solver_problems": ["unsupported request"],
+                             "log_history": [{"level": "error", "message": "nosuch does not exist"}]})"),
+              HasSubstr("nosuch does not exist"));
   EXPECT_THAT(refusal_of(""), HasSubstr("malformed: this is not a client's plan"));
   EXPECT_THAT(refusal_of(plan_of("libwdg", "1.0", "2.0").substr(0, 60)), HasSubstr("malformed"));
   EXPECT_THAT(refusal_of(R"({"success": false, "solver_problems": ["nothing provides x"]})"),

@@ -348,7 +348,8 @@ TEST_F(Rules, AnIgnoredRuleDoesNotHandItsFaultsToAnother) {
 
 TEST(Generated, RulesPage) {
   std::string page =
-      "# Rules\n\nEach finding has one rule, which names its cause. `rpathfix rules NAME` prints the text below, and "
+      "# Rules\n\nLook here for the name in a finding's brackets, as in `error[dangling-link]`.\n\n"
+      "Each finding has one rule, which names its cause. `rpathfix rules NAME` prints the text below, and "
       "`--ignore NAME`\nleaves a rule's findings out. When pip or a second package has written over the file at fault, "
       "any finding says that\nthe file is *clobbered*, and by whom.\n\n| Rule | Cause |\n|---|---|\n";
   for (const Rule& one : rules()) page += fmt::format("| [`{0}`](#{0}) | {1} |\n", one.name(), one.summary());

@@ -8,9 +8,9 @@
 
 #include "base/secrets.h"
 #include "env/records/match_spec.h"
+#include "package/client_output.h"
 #include "package/client_plan.h"
 #include "rpathfix/error.h"
-#include "package/client_output.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace rpathfix;

@@ -46,9 +46,10 @@ void declare(CLI::App& app, const Option& option, CommandLine& line) {
     line.options.push_back({name, values});
     return true;
   };
-  CLI::Option* declared = option.values.empty()
-                              ? app.add_flag_callback(names, [take] { take({}); })
-                              : app.add_option(names, CLI::callback_t(take))->type_size(static_cast<int>(option.value_count()));
+  CLI::Option* declared =
+      option.values.empty()
+          ? app.add_flag_callback(names, [take] { take({}); })
+          : app.add_option(names, CLI::callback_t(take))->type_size(static_cast<int>(option.value_count()));
   declared->trigger_on_parse();
 }
 

@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <boost/filesystem/operations.hpp>
 
+#include "console.h"
 #include "rpathfix/rpathfix.h"
 #include "signals.h"
-#include "console.h"
 
 namespace rpathfix::cli {
 namespace {

@@ -32,9 +32,8 @@ std::vector<Repair> interrupted_among(std::vector<Repair> repairs) {
 
 /// Only when environments are looked for, since that is what the settings bear on.
 void warn_of_settings(const Arguments& arguments, Console& console) {
-  const bool searches =
-      arguments.command == Command::envs || arguments.options.all_envs || !arguments.options.name.empty() ||
-      !arguments.options.names.empty();
+  const bool searches = arguments.command == Command::envs || arguments.options.all_envs ||
+                        !arguments.options.name.empty() || !arguments.options.names.empty();
   if (!searches || arguments.command == Command::hook) return;
   for (const std::string& problem : settings_problems(arguments.options)) {
     console.tell(fmt::format("rpathfix: warning: {}\n", printable(problem)));

@@ -49,7 +49,7 @@ constexpr auto command_table = std::to_array<Synopsis>({
      .name = "preview",
      .operands = "[FILE]",
      .most_operands = 1,
-     .summary = "Say what an install, update or removal will break and mend",
+     .summary = "Say what an install, update or removal will break or cure",
      .details = "It reads FILE or standard input: what conda, mamba, micromamba or `pixi update`\n"
                 "prints with --dry-run --json. It exits 1 if the plan would bring a new error.\n",
      .examples = "  conda install --dry-run --json opencv | rpathfix preview\n"
@@ -102,7 +102,7 @@ constexpr auto command_table = std::to_array<Synopsis>({
      .most_operands = 1,
      .completion = Completion::nothing,
      .summary = "Reverse a repair, finished or interrupted",
-     .details = "Without an ID it reverses the last one that stands. A file that has since been\n"
+     .details = "Without an ID it reverses the last one not yet undone. A file that has since been\n"
                 "removed or installed again is left as it is.\n",
      .examples = "  rpathfix undo -n tensorflow\n"
                  "  rpathfix undo --list\n"},
@@ -215,7 +215,7 @@ constexpr auto option_table = std::to_array<Option>({
     {.name = "--env",
      .values = "NAME=VALUE",
      .summary = "Set a variable in the simulation",
-     .details = "It wins over those that activating the environment sets, which win over this process's.",
+     .details = "It overrides the environment's activation, which overrides your shell's variables.",
      .is_repeatable = true,
      .store = store_variable},
     {.name = "--cwd",
@@ -228,27 +228,27 @@ constexpr auto option_table = std::to_array<Option>({
      .values = "VERSION",
      .summary = "Simulate this release, such as 15.4",
      .details = "The oldest is 11, and 16 means 26. The default is this Mac's, or else the newest that is known. A "
-                "later one gets the rules of that newest, and the report says so.",
+                "release that is not known yet gets the newest rules, and the report says so.",
      .store = [](Arguments& to, Values v) { to.options.macos = v[0]; }},
     {.name = "--arch",
      .values = "ARCH",
      .completion = Completion::architecture,
      .summary = "Simulate an arm64 or x86_64 process",
-     .details = "The default is the program's own. A universal program runs as the environment's python does.",
+     .details = "The default is the program's own. A universal program gets that of the environment's python.",
      .store = [](Arguments& to, Values v) { to.options.arch = v[0]; }},
     {.name = "--host",
      .values = "PROGRAM",
      .completion = Completion::file,
-     .summary = "Who calls dlopen (default: the environment's python)",
+     .summary = "The program that opens modules (default: the env's python)",
      .store = [](Arguments& to, Values v) { to.options.host = v[0]; }},
     {.name = "--no-host",
-     .summary = "Have a program with no rpaths open the modules",
-     .details = "That is what they meet when R, Julia or an app embeds python.",
+     .summary = "Open the modules from a program that has no rpaths",
+     .details = "Use it when R, Julia or an app embeds python.",
      .store = [](Arguments& to, Values) { to.options.no_host = true; }},
     {.name = "--refused",
      .values = "FILE",
      .completion = Completion::file,
-     .summary = "Take it that macOS has refused this file",
+     .summary = "Assume that macOS has refused this file",
      .details = "A duplicate rpath or an unsound signature in it is then an error on any release. `explain` adds this "
                 "to its `fix` command when only the pasted error shows the refusal.",
      .is_repeatable = true,
@@ -261,7 +261,8 @@ constexpr auto option_table = std::to_array<Option>({
      .values = "RULE",
      .completion = Completion::rule,
      .summary = "Neither report nor repair this rule; RULE:GLOB for some files",
-     .details = "GLOB is for the path in the prefix, or in site-packages, of the file at fault or the one that asks. "
+     .details = "GLOB is matched against the file at fault and the file that needs it, by their paths "
+                "below the prefix or site-packages. "
                 "A `*` also matches slashes.",
      .is_repeatable = true,
      .store = [](Arguments& to, Values v) { to.options.ignore.push_back(v[0]); }},
@@ -297,7 +298,7 @@ constexpr auto option_table = std::to_array<Option>({
 
     {.command = Command::check,
      .name = "--standalone",
-     .summary = "As on another Mac, which has only each PATH and the system",
+     .summary = "Check as on a Mac that has only these files and the system",
      .store = [](Arguments& to, Values) { to.options.standalone = true; }},
     {.command = Command::tree,
      .name = "--dlopen",
@@ -319,7 +320,7 @@ constexpr auto option_table = std::to_array<Option>({
      .name = "--yes",
      .letter = 'y',
      .summary = "Do not ask; needed without a terminal",
-     .details = "There, `fix` exits 2 unless it has this or `--dry-run`.",
+     .details = "Without a terminal, `fix` exits 2 unless it has this or `--dry-run`.",
      .store = [](Arguments& to, Values) { to.yes = true; }},
     {.command = Command::fix,
      .name = "--packages",
@@ -338,7 +339,7 @@ constexpr auto option_table = std::to_array<Option>({
     {.command = Command::fix,
      .name = "--max-megabytes",
      .values = "N",
-     .summary = "How much of them, in all (default: 2000)",
+     .summary = "Megabytes that --packages may download (default: 2000)",
      .store = [](Arguments& to,
                  Values values) { to.max_megabytes = number_for("--max-megabytes", values[0], 0, 1'000'000); }},
     {.command = Command::fix,
@@ -356,7 +357,7 @@ constexpr auto option_table = std::to_array<Option>({
     {.command = Command::undo,
      .name = "--skip-changed",
      .summary = "Leave the files that have changed since, and undo the rest",
-     .details = "Without it, a file that has other content by now stops the undo of a finished repair.",
+     .details = "Without it, `undo` refuses a finished repair if one of its files has other content.",
      .store = [](Arguments& to, Values) { to.skip_changed = true; }},
 
     {.command = Command::edit,
@@ -398,7 +399,7 @@ constexpr auto option_table = std::to_array<Option>({
      .store = [](Arguments& to, Values) { to.edits.push_back(Edit::clear_zero_fill_offsets()); }},
     {.command = Command::edit,
      .name = "--sign",
-     .summary = "Sign ad hoc, which also follows any edit",
+     .summary = "Sign ad hoc; every edit does this too",
      .store = [](Arguments& to, Values) { to.sign = true; }},
     {.command = Command::edit,
      .name = "--dry-run",
@@ -408,7 +409,7 @@ constexpr auto option_table = std::to_array<Option>({
     {.command = Command::bundle,
      .name = "--into",
      .values = "DIR",
-     .summary = "Their folder in PATH (default: Contents/Frameworks, or lib)",
+     .summary = "Where copies go (default: Contents/Frameworks, or lib)",
      .store = [](Arguments& to, Values v) { to.into = v[0]; }},
     {.command = Command::bundle,
      .name = "--dry-run",
@@ -427,7 +428,7 @@ constexpr auto option_table = std::to_array<Option>({
 
 constexpr auto status_table = std::to_array<ExitStatus>({
     {0, "Nothing is broken, or all was repaired", "Warnings are allowed, unless `--fail-on warning` is given."},
-    {1, "Errors remain", "That includes a dry run, and a plan that you refused. For `preview`, they are the new ones."},
+    {1, "Errors remain", "That includes a dry run, and a plan that you refused. `preview` counts only new errors."},
     {2, "The job could not be done, and nothing was changed", "Standard error says why."},
     {3, "A repair is half applied: run `rpathfix undo`", "Until then, any command that meets it says so."},
 });

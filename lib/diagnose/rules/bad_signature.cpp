@@ -1,10 +1,10 @@
 #include "base/path.h"
 
-#include <functional>
 #include <algorithm>
+#include <functional>
+#include "base/parallel.h"
 #include "diagnose/rule.h"
 #include "dyld/checks/slice_choice.h"
-#include "base/parallel.h"
 
 namespace rpathfix::diagnose::rules::bad_signature {
 namespace {
@@ -114,16 +114,17 @@ extern const Rule rule = {
     .name = "bad-signature",
     .summary = "The file has changed since it was signed, is unsigned, or is a download in quarantine",
     .explanation = R"(On Apple silicon all code carries a signature with a hash of each of its pages. Any
-change to the file voids it: an edit with a tool that does not sign again, or the
-path that an installer writes in when it does not run on a Mac. The kernel then
+change to the file voids it. An editing tool can do that, and so can an installer
+that writes in the environment's path while running on Linux. The kernel then
 refuses the file or kills the process, often with no more than "Killed: 9". Intel
 code usually still runs, so there it is a warning. A hardened program that refuses
-another developer's library is reported here too. So is a download that is in
-quarantine and has no developer's signature, with the command that clears it.
+another developer's library is reported here too. So is a quarantined download that
+has no developer's signature.
 
-The repair is to sign the file again, ad hoc, as a new file. `rpathfix fix` does so
-if the file still matches its package's record. If it differs, the change may be
-damage, and signing takes --unsafe. So does replacing a developer's signature.
+The cure is to sign the file again, ad hoc (with no certificate). `rpathfix fix`
+does so if the file still matches its package's record. If it differs, the change
+may be damage, and signing takes --unsafe. So does replacing a developer's
+signature.
 
 It is tempting to strip the signature, or to turn off system protection. Unsigned
 arm64 code does not run at all, and neither step makes a damaged file whole.)",

@@ -98,9 +98,9 @@ If that is just libfoo.dylib, or a relative path, every file linked against it a
 in the same way. macOS then looks from the working folder and in a few system
 folders, so the file loads only by luck.
 
-The repair is to rewrite the name in the file that asks, which `rpathfix fix` does.
-The library's build should pass -install_name @rpath/libfoo.dylib, so that what is
-linked later is right.
+The cure is to rewrite the name in the file that asks, which `rpathfix fix` does.
+Whoever builds the library should pass -install_name @rpath/libfoo.dylib, so that
+files linked later ask correctly.
 
 It is tempting to copy the library into /usr/local/lib. Every environment then gets
 that one copy, whichever version it needs, and newer files no longer look there.)",

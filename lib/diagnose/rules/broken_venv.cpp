@@ -103,7 +103,7 @@ removed, moved or upgraded, the venv's python leads nowhere. If the venv holds a
 copy of the interpreter, the copy looks for its libraries beside itself, and they
 have stayed in the base.
 
-The repair is to make the venv anew from a python that exists, with links rather
+The cure is to make the venv anew from a python that exists, with links rather
 than copies, and to install its packages again.
 
 It is tempting to point the link at another python, or to edit the scripts one by

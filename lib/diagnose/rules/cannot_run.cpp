@@ -48,10 +48,11 @@ extern const Rule rule = {
     .summary = "The environment is for an architecture that this Mac cannot run",
     .explanation = R"(An Intel Mac runs nothing that is for Apple silicon, and Apple silicon runs Intel
 programs only once Rosetta is installed. An environment that was copied from the
-other kind of Mac can be whole, and still not start. Only a running Mac can tell, so
-under --sysroot it is found only from a pasted "Bad CPU type in executable".
+other kind of Mac can be whole, and still not start. Files do not show which Mac
+they are on, so with --sysroot this is found only from a pasted "Bad CPU type in
+executable".
 
-The repair is to install Rosetta, or to make the environment anew for this Mac.
+The cure is to install Rosetta, or to make the environment anew for this Mac.
 
 It is tempting to reinstall python alone. Every other package would then be for the
 wrong architecture.)",

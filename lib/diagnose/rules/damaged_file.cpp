@@ -163,9 +163,9 @@ extern const Rule rule = {
 disk was full, or a tool rewrote it badly. Or it was never meant for this system: a
 Linux library in a copied environment, an iOS build, or a Git LFS pointer in place
 of the real thing. A file or folder that you may not read is reported here too, with
-the command that lets you.
+the command that gives you access.
 
-The repair is to get the right file again. `rpathfix fix` restores it from the
+The cure is to get the right file again. `rpathfix fix` restores it from the
 package cache if the copy there has the recorded hash. Otherwise reinstall its
 package, after `conda clean --packages` if the cached copy is damaged as well.
 

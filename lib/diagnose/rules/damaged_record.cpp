@@ -65,7 +65,7 @@ extern const Rule rule = {
 crash can leave one empty or cut short. conda then refuses to work in the
 environment, and nothing can tell whether the package is whole.
 
-The repair is to set the record aside, and to install the same build again.
+The cure is to set the record aside, and to install the same build again.
 
 It is tempting only to delete the record. The package's files then belong to nobody,
 and the next install may write another version over some of them.)",

@@ -90,10 +90,11 @@ one package owns a link such as liblapack.3.dylib, and another owns the library
 behind it. When an update renames that library, the link can be left pointing at
 nothing. `ls` still shows the name, and macOS says "no such file".
 
-The repair is to point the link at the library of a package that the link's owner
+The cure is to point the link at the library of a package that the link's owner
 depends on. `rpathfix fix` does so once it has seen that this library has every
-symbol that is needed. To cure it for good, go back to the version of the library
-that the link was made for. Reinstalling the link's package brings the same link.
+symbol that is needed. That lasts until the next reinstall. For a lasting cure, go
+back to the version of the library that the link was made for. Reinstalling the
+link's package brings the broken link back.
 
 It is tempting to reinstall numpy or scipy, since they are what fails. They are
 whole, and the link is not theirs. Nor should you point the link at any file with

@@ -62,7 +62,7 @@ twice. Whether it does depends on the SDK that built the file. Many older conda
 packages have such files, libgfortran above all. It is an error where the chosen
 macOS refuses the file, and a warning where a later one would.
 
-The repair is to update the package, or to drop the later copy and sign the file
+The cure is to update the package, or to drop the later copy and sign the file
 again, which `rpathfix fix` does. The search finds the same libraries as before.
 
 It is tempting to reinstall, but the same build has the same duplicate. Deleting

@@ -107,13 +107,13 @@ extern const Rule rule = {
     .explanation = R"(Some libraries must exist only once in a process. Wheels bring private copies of
 OpenMP, and conda has its own, so importing one package of each kind can start two.
 That ends in "OMP: Error #15", a hang or a crash. Likewise, a module that links
-libpython loads a second python into the interpreter. It depends on what you
-import, so this is a warning until a pasted crash shows it. `explain` then also
-names the copies that are opened while a program runs, those outside the environment
-and those of MKL. Several names for one file count once.
+libpython loads a second python into the interpreter. Whether it happens depends on
+what you import, so this is a warning until a pasted crash shows it. `explain` then
+also names MKL's copies, those opened at run time, and those outside the
+environment. Several names for one file count once.
 
-The repair is to take the packages from one source, or to put a link to one OpenMP in
-the place of a wheel's own. A module should be built without linking libpython.
+The cure is to take the packages from one source, or to replace a wheel's own OpenMP
+with a link to the other. A module should be built without linking libpython.
 
 It is tempting to set KMP_DUPLICATE_LIB_OK, which only hides the message: results
 can then be wrong. Making a missing libpython findable turns an error into a crash.)",

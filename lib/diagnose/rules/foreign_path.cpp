@@ -122,9 +122,9 @@ bool read(TextWriter& writer) {
 extern const Rule rule = {
     .name = "foreign-path",
     .summary = "An absolute path leads into Homebrew, a build machine or the like",
-    .explanation = R"(The file names its library by a full path that was right where it was built, such
-as /usr/local/opt/libomp/lib/libomp.dylib. This is common in wheels, and in
-anything that pip compiled against Homebrew before Homebrew moved on.
+    .explanation = R"(The file names its library by a full path that was right where it was built, such as
+/usr/local/opt/libomp/lib/libomp.dylib. This is common in wheels, and in anything
+that pip compiled against Homebrew before a Homebrew upgrade.
 
 If the environment has a library of that name, `rpathfix fix` rewrites the path to
 reach it, once the architecture and the symbols agree. If not, install the library

@@ -90,12 +90,13 @@ extern const Rule rule = {
     .summary = "A package holds a path on the machine that built it",
     .explanation = R"(An rpath, an install name or a load path leads to a build folder, to Homebrew, or to
 another place outside the prefix and the system. The file may load all the same, so
-this is a warning. But a user's Mac that has something at that path may load it,
-and whatever is linked against such an install name fails. conda's placeholder and
+this is a warning. But a user's Mac that has something at that path may load it, and
+whatever is linked against such an install name fails. conda's placeholder and
 delocate's /DLC/ names are no leak. It is an error if an app or a folder finds its
-own library by such a path. Only what is shipped is judged so.
+own library by such a path. This rule applies only to packages and apps that are
+checked for shipping.
 
-The repair is to change the link flags, or to end the build with `rpathfix edit`:
+The cure is to change the link flags, or to end the build with `rpathfix edit`:
 -delete_rpath, -id @rpath/NAME or -change.
 
 It is tempting to trust a test on the builder. There the path exists.)",

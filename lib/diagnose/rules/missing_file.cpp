@@ -211,17 +211,18 @@ void describe(FindingWriter& writer) {
 extern const Rule rule = {
     .name = "missing-file",
     .summary = "An installed package lists the file, and it is gone",
-    .explanation = R"(The package's record says that the file was installed, but it is not on the disk.
-An interrupted install, a clean-up tool, `pip uninstall`, or the removal of another
+    .explanation = R"(The package's record says that the file was installed, but it is not on the disk. An
+interrupted install, a clean-up tool, `pip uninstall`, or the removal of another
 package that had the same file can do that. So can a copy that leaves links out, or
 cleaning the cache of an environment that was installed with soft links. A binary
-that is such a link counts too, since it looks for its libraries in the cache.
+that is a soft link into the cache is reported too, since it looks for its libraries
+there.
 
 It is an error when the file is a program, a module, a library that something links,
 or python or R code outside tests. Documentation, headers, tests and byte code may
-go. So may the files of a package that pip has replaced.
+be missing. So may the files of a package that pip has replaced.
 
-The repair is to put the file back. `rpathfix fix` takes it from the package cache
+The cure is to put the file back. `rpathfix fix` takes it from the package cache
 if the copy there has the recorded hash. Otherwise reinstall that one package with
 --force-reinstall; a plain install sees the record and does nothing.
 

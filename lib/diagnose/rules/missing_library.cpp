@@ -207,12 +207,12 @@ bool read(TextWriter& writer) {
 extern const Rule rule = {
     .name = "missing-library",
     .summary = "Nothing here provides the library",
-    .explanation = R"(A file needs a library that is not in the environment under any version. Its
-package may have been removed, or never installed because the recipe or wheel does
-not declare it. It may also be a system library that macOS has dropped. This is
-the answer, too, for a pasted error from another machine that gives no other reason.
+    .explanation = R"(A file needs a library that is not in the environment under any version. Its package
+may have been removed, or never installed because the recipe or wheel does not
+declare it. It may also be a system library that macOS has dropped. A pasted error
+from another machine gets this rule too, if it shows no other cause.
 
-The repair is to install the package that provides it. rpathfix looks for its name
+The cure is to install the package that provides it. rpathfix looks for its name
 in your other environments, in the package cache, and in a table of common
 conda-forge libraries. As a last resort, `rpathfix fix --unsafe` copies the library
 from another environment.

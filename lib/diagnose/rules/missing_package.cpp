@@ -113,13 +113,13 @@ void describe(FindingWriter& writer) {
 extern const Rule rule = {
     .name = "missing-package",
     .summary = "A conda package that an import or a command needs is not installed",
-    .explanation = R"(`remove --force` takes a package away and leaves those that require it. A client that
-is killed leaves a package with no record, and perhaps with some of its files. It is
-an error when that package is python or R, when you asked for it, when it is half
-there, or when a package that requires it imports it at once. Any other requirement
+    .explanation = R"(`remove --force` takes a package away and leaves those that require it. A client
+that is killed leaves a package with no record, and perhaps with some of its files.
+It is an error when that package is python or R, when you asked for it, when it is
+half installed, or when another package is sure to import it. Any other requirement
 that is not installed gets a note, since people remove some to save room.
 
-The repair is to install the package again, in the build that was there.
+The cure is to install the package again, in the build that was there.
 
 It is tempting to install the newest version. Another python would not see the
 packages that are installed, and another library may not fit them.)",

@@ -109,11 +109,11 @@ extern const Rule rule = {
     .summary = "The library is there, but not in a folder that macOS is told to search",
     .explanation = R"(A name that starts with @rpath is looked for in a list of folders, the rpaths. They
 are recorded in the file that asks, and in each file that led to it, up to the
-program. Here none of them reaches the library. The build recorded none, or one on
-the builder's machine, or it counted on the rpath of conda's python and is being
-loaded by another program.
+program. Here none of them reaches the library. The build may have recorded none, or
+a folder on the builder's machine. Or the file relies on the rpath of conda's
+python, and another program is loading it.
 
-The repair is to add one rpath that is relative to the file, and to sign the file
+The cure is to add one rpath that is relative to the file, and to sign the file
 again. `rpathfix fix` does so after checking that no other library is then found
 in a new place. A recipe should link with -Wl,-rpath,@loader_path/... instead.
 

@@ -193,11 +193,11 @@ extern const Rule rule = {
     .summary = "The library loads, but lacks a function or variable that is needed",
     .explanation = R"(The library has the right name and not the right content: a function or variable
 that a file needs is not in it. It is older than the one that the file was built
-against, or comes from another channel with other options. A missing symbol of
-python's means that the module was built for another python. If the symbol is only
-looked up when it is first called, this is a warning.
+against, or comes from another channel with other options. If the symbol is one of
+python's, the module was built for another python. If the symbol is only looked up
+when it is first called, this is a warning.
 
-The repair is to update the library, or to take both packages from one channel. If
+The cure is to update the library, or to take both packages from one channel. If
 the library differs from its package's record, `rpathfix fix` restores it from the
 package cache.
 

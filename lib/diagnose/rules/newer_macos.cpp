@@ -65,7 +65,7 @@ files cannot tell which, so this is a warning. It is an error when the file has 
 load command that this macOS does not know. A wheel's name can promise an older
 macOS than the libraries inside it do.
 
-The repair is an older build, a build from source on this Mac, or a newer macOS.
+The cure is an older build, a build from source on this Mac, or a newer macOS.
 
 It is tempting to lower the recorded version, or to replace a system library. The
 first changes nothing that the file needs, and the second can break the whole Mac.)",

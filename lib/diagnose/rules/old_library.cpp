@@ -46,7 +46,7 @@ built against. macOS 11 refuses a library whose number is lower, if that library
 was made for macOS 10.13 or older. Later releases do not compare the numbers, and
 fail only if a symbol is missing.
 
-The repair is to update the library, or to take both packages from one channel.
+The cure is to update the library, or to take both packages from one channel.
 
 It is tempting to patch the number. The library is still the old one, and lacks
 whatever the newer number stood for.)",

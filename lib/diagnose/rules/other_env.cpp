@@ -32,8 +32,8 @@ Jupyter kernel, an editor's interpreter setting or a script's first line names i
 python by a full path, whatever is active. rpathfix names any kernel that runs the
 environment of the error.
 
-The repair is to choose the kernel or interpreter that you meant, or else to repair
-the environment that really ran.
+The cure is to choose the kernel or interpreter that you meant, or else to cure the
+environment that really ran.
 
 It is tempting to keep reinstalling in the active environment. The program that
 fails never looks there.)",

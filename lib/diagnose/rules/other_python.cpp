@@ -147,10 +147,10 @@ extern const Rule rule = {
     .explanation = R"(Python 3.9 imports from lib/python3.9/site-packages, and takes only compiled modules
 whose names end in its own version. When python changes and a package stays behind,
 the package is still listed as installed, and importing it gives
-ModuleNotFoundError. conda moves its own packages unless it is told --no-deps, and
-never moves pip's.
+ModuleNotFoundError. conda reinstalls its own packages for the new python, unless it
+is told --no-deps. It never does so for pip's.
 
-The repair is to install those packages again for the python that is there, or to go
+The cure is to install those packages again for the python that is there, or to go
 back to the earlier python.
 
 It is tempting to copy the folder across, or to add it to PYTHONPATH. Compiled

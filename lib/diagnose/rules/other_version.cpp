@@ -112,9 +112,9 @@ extern const Rule rule = {
 one package and not the other, or the two come from different channels. Even equal
 package versions from two channels can give the library different numbers.
 
-The repair is to make the two match: take both from one channel, go back to the
-older library, or update the package that needs it. rpathfix prints the commands.
-If conda itself is the casualty, they do without the part that is broken.
+The cure is to make the two match: take both from one channel, go back to the older
+library, or update the package that needs it. rpathfix prints the commands. If conda
+itself is broken, the commands avoid its broken part.
 
 It is tempting to link or copy libfoo.8 to the name libfoo.7. The number changed
 because the two are not compatible. It may load, and then crash or corrupt data,

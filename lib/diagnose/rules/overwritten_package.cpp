@@ -62,11 +62,11 @@ extern const Rule rule = {
     .summary = "A wheel was written over part of a conda package",
     .explanation = R"(pip has installed a wheel into the folder of a conda package. It replaced the files
 that both have, and left conda's other compiled modules in place. Each half may
-load, but they were built apart and use different copies of the same libraries. It
-depends on what you import, so this is a warning. A wheel that has replaced all of
-the package is no problem.
+load, but they were built apart and use different copies of the same libraries.
+Whether that fails depends on what you import, so this is a warning. A wheel that
+has replaced all of the package is no problem.
 
-The repair is to keep one: uninstall the wheel, and reinstall the conda package.
+The cure is to keep one: uninstall the wheel, and reinstall the conda package.
 
 It is tempting to install one of them again. That only changes which half is on top.)",
     .beyond_repair = "one of the two packages has to go",

@@ -84,12 +84,12 @@ extern const Rule rule = {
     .summary = "A newer macOS refuses the way in which the file is laid out",
     .explanation = R"(Each release of macOS checks files more strictly than the last, and refuses some
 that older linkers and strip tools made. macOS 27 refuses a zero-fill section that
-has a file offset, as in the wheels of scipy 1.15, and in newer files a string table
-that is not aligned. It is a warning where only a later macOS would refuse the file.
-When a pasted error gives a reason that rpathfix has no rule for, it takes the
-loader at its word.
+has a file offset, as in the wheels of scipy 1.15. In newer files it also refuses a
+string table that is not aligned. It is a warning where only a later macOS would
+refuse the file. When a pasted error gives a reason that rpathfix has no rule for,
+it takes the loader at its word.
 
-The repair is a build that was made with newer tools: update the package, or build
+The cure is a build that was made with newer tools: update the package, or build
 it on this Mac. `rpathfix fix` can clear a zero-fill offset, which nothing uses.
 
 It is tempting to reinstall, or to look for the library elsewhere. The file was

@@ -64,7 +64,7 @@ python of that version shares ~/.local. rpathfix checks the copy that python wou
 take, and names it in a note. PYTHONHOME moves the standard library too, and it is
 an error if that leads nowhere.
 
-The repair is to unset the variable, or to set PYTHONNOUSERSITE=1 so that python
+The cure is to unset the variable, or to set PYTHONNOUSERSITE=1 so that python
 leaves ~/.local out.
 
 It is tempting to reinstall the package in the environment. Python never gets as far

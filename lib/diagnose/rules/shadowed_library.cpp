@@ -94,12 +94,12 @@ extern const Rule rule = {
     .name = "shadowed-library",
     .summary = "It would load without a DYLD_* variable",
     .explanation = R"(DYLD_LIBRARY_PATH comes before every other place, and goes by the file's name alone.
-So its libiconv takes the place of the system's, which has other symbols, and its
-libjpeg answers for the system's libJPEG. DYLD_FALLBACK_LIBRARY_PATH replaces the
-default folders. rpathfix simulates with and without each variable, and blames one
-only if the failure goes away with it.
+So a libiconv in one of its folders replaces the system's, which has other symbols.
+A libjpeg there even replaces the system's libJPEG. DYLD_FALLBACK_LIBRARY_PATH
+replaces the default folders. rpathfix simulates with and without each variable, and
+blames one only if the failure goes away with it.
 
-The repair is to stop setting the variable. rpathfix looks for it in the
+The cure is to stop setting the variable. rpathfix looks for it in the
 environment's activation scripts and in your shell's start-up files. macOS hides
 these variables from some programs, so you may have to give them with --env.
 

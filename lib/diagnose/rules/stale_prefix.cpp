@@ -181,7 +181,7 @@ Commands cannot start, or in a copy they run the original's python, so that pip
 installs there. A package that was unpacked by hand still holds the placeholder
 that stood for the path.
 
-The repair is to write the new path wherever the old one stands. `rpathfix fix` does
+The cure is to write the new path wherever the old one stands. `rpathfix fix` does
 that in scripts, configuration files, links and binaries. An environment from
 conda-pack brings its own tool for it, bin/conda-unpack.
 

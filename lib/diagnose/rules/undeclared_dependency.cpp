@@ -70,10 +70,10 @@ extern const Rule rule = {
     .explanation = R"(The library is in this environment, but the package's `depends` does not name the
 package that brought it. A user may not have it, or may have a version that does not
 fit. It loads here, so this is a warning. When the name is a link, the package that
-owns the link counts. A required package that has no files stands for what it
-requires. Only archives and `hook --strict` are judged so.
+owns the link counts. Requiring an empty package, such as xz, counts as requiring
+its dependencies. This rule applies only to archives and `hook --strict`.
 
-The repair is to add that package to the recipe's host requirements, so that its run
+The cure is to add that package to the recipe's host requirements, so that its run
 export names it, or else to the run requirements.
 
 It is tempting to count on another dependency to bring it. That one may drop it, or

@@ -199,8 +199,8 @@ it cannot load an arm64 file, whatever the Mac's own processor. The two get mixe
 when an environment's platform is changed, when Migration Assistant brings one from
 an Intel Mac, or when pip reuses a wheel that it built for the other.
 
-The repair is to reinstall the odd packages for the platform of the rest. If there
-are many, make one environment for each architecture.
+The cure is to reinstall the mismatched packages for the platform of the rest. If
+there are many, make one environment for each architecture.
 
 It is tempting to set CONDA_SUBDIR in an environment that already has packages, or
 to fetch the one library by hand. Both leave a mixture that fails somewhere else.)",

@@ -124,7 +124,9 @@ Area area_of(const fs::Disk& disk, const std::string& prefix, const std::string&
 }
 
 bool bears_on_area(std::string_view name) {
-  const auto is_named = [&](const ClientFolder& client) { return text::equal_folded(name, client.name); };
+  const auto is_named = [&](const ClientFolder& client) {
+    return name.size() == client.name.size() && text::equal_folded(name, client.name);
+  };
   return name == venv_marker || name == path::parent(package_marker) || std::ranges::any_of(client_folders, is_named);
 }
 

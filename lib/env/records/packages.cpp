@@ -174,13 +174,15 @@ class Packages::Records {
   bool came_with_conda(const InstalledRecord& wheel) const {
     const std::string list = wheel.list_path();
     const std::string_view relative = path::below(list, prefix_).value_or("");
-    return std::ranges::any_of(candidates(relative), [&](const InstalledRecord* record) {
+    const auto lists_it = [&](const InstalledRecord* record) {
       const std::optional<RecordedFile> file = record->is_wheel() ? std::nullopt : record->files().find(relative);
       if (!file) return false;
       const std::string& expected = file->expected_sha256();
       return expected.empty() || !disk_.resolve(list) ||
              expected == to_hex(digest(Hash::sha256, read_text(disk_, list)));
-    });
+    };
+    // Its namesake is nearly always the one, which spares the index.
+    return std::ranges::any_of(named(wheel.name()), lists_it) || std::ranges::any_of(candidates(relative), lists_it);
   }
 
   const fs::Disk& disk_;

@@ -1,6 +1,5 @@
 #include "env/records/requirements.h"
 
-
 #include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"

@@ -2,8 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 #include <unordered_map>
+#include <vector>
 
 #include "env/environment.h"
 #include "env/records/match_spec.h"

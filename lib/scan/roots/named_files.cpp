@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "base/lists.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "env/formats/reading.h"
 #include "scan/hosts/python.h"
 #include "scan/hosts/r.h"
-#include "scan/roots/outside_roots.h"
-#include "scan/roots/imported_files.h"
 #include "scan/records/need.h"
-#include "base/lists.h"
+#include "scan/roots/imported_files.h"
+#include "scan/roots/outside_roots.h"
 
 namespace rpathfix::scan {
 bool may_be_name(std::string_view argument) {
@@ -18,7 +18,10 @@ bool may_be_name(std::string_view argument) {
 }
 
 NamedFiles::NamedFiles(const ActivatedEnv& env, const std::vector<std::string>& names)
-    : env_(env), linked_site_(python::linked_site_packages(env.environment())), own_(env.prefix()), required_(env.prefix()) {
+    : env_(env),
+      linked_site_(python::linked_site_packages(env.environment())),
+      own_(env.prefix()),
+      required_(env.prefix()) {
   if (!linked_site_.empty()) linked_packages_.emplace(env.disk(), linked_site_, std::vector{linked_site_});
   for (const std::string& name : names) {
     add_import(name);

@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
 #include "scan/roots/root.h"
 

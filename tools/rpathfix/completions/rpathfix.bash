@@ -20,7 +20,7 @@ _rpathfix_offer_names() { _rpathfix_offer < <(rpathfix envs 2>/dev/null | sed -n
 _rpathfix() {
   local word=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} command='' earlier
   local commands=(check explain preview tree why show fix undo edit bundle hook envs rules)
-  local flags=(--prefix --name --all-envs --sysroot --env --cwd --macos --arch --host --no-host --refused --quick --ignore --fail-on --jobs --format --verbose --help --version)
+  local flags=(--prefix --name --all-envs --sysroot --env --cwd --macos --arch --host --no-host --refused --quick --ignore --fail-on --jobs --format --verbose --quiet --help --version)
   local formats=(text json markdown github)
   COMPREPLY=()
 

@@ -65,7 +65,7 @@ def files_of(finding: Finding) -> frozenset[str]:
 
 
 def advice(prefix: str) -> str:
-    return f"For the cause and the repair: conda rpathfix check -p {shlex.quote(prefix)}"
+    return f"For the cause and the cure: conda rpathfix check -p {shlex.quote(prefix)}"
 
 
 def broken_files(prefix: str) -> frozenset[str]:
