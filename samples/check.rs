@@ -1,47 +1,31 @@
-//! Checks an environment through the C API within a time limit, and prints the report's JSON. It needs no crate:
+//! Checks an environment through the C API within a time limit, and prints the report's JSON. It needs no crate, only
+//! rpathfix.rs beside it:
 //!
 //!     rustc check.rs -o sample_check_rs -C link-args="$(pkg-config --libs rpathfix)"
 //!
 //! usage: sample_check_rs PREFIX SECONDS
+
+mod rpathfix;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::process::ExitCode;
 use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
-const OK: c_int = 0;
-const CANCELLED: c_int = 10;
-
-type Progress = extern "C" fn(context: *mut c_void, stage: *const c_char, done: usize, total: usize) -> c_int;
-
-#[link(name = "rpathfix")]
-unsafe extern "C" {
-    fn rpathfix_inspector_new(
-        options: *const c_char,
-        progress: Option<Progress>,
-        context: *mut c_void,
-        inspector: *mut *mut c_void,
-        error: *mut *mut c_void,
-    ) -> c_int;
-    fn rpathfix_inspector_free(inspector: *mut c_void);
-    fn rpathfix_check(inspector: *const c_void, request: *const c_char, result: *mut *mut c_void) -> c_int;
-    fn rpathfix_result_json(result: *const c_void) -> *const c_char;
-    fn rpathfix_result_text(result: *const c_void) -> *const c_char;
-    fn rpathfix_result_free(result: *mut c_void);
-}
+use rpathfix::*;
 
 /// Makes a call that sets a result. Gives its JSON, or else the status and the message.
-fn answer_of(call: impl FnOnce(*mut *mut c_void) -> c_int) -> Result<String, (c_int, String)> {
+fn answer_of(call: impl FnOnce(*mut *mut rpathfix_result) -> c_int) -> Result<String, (c_int, String)> {
     let mut result = null_mut();
     let status = call(&mut result);
-    let read = if status == OK { rpathfix_result_json } else { rpathfix_result_text };
+    let read = if status == RPATHFIX_OK { rpathfix_result_json } else { rpathfix_result_text };
     // SAFETY: the string is never null, and is copied before its result is freed.
     let text = unsafe {
         let text = CStr::from_ptr(read(result)).to_string_lossy().into_owned();
         rpathfix_result_free(result);
         text
     };
-    if status == OK { Ok(text) } else { Err((status, text)) }
+    if status == RPATHFIX_OK { Ok(text) } else { Err((status, text)) }
 }
 
 extern "C" fn has_time(deadline: *mut c_void, _stage: *const c_char, _done: usize, _total: usize) -> c_int {
@@ -79,7 +63,7 @@ fn main() -> ExitCode {
             print!("{json}");
             return ExitCode::SUCCESS;
         }
-        Err((CANCELLED, _)) => eprintln!("out of time"),
+        Err((RPATHFIX_CANCELLED, _)) => eprintln!("out of time"),
         Err((_, message)) => eprint!("{message}"),
     }
     ExitCode::from(2)

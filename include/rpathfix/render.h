@@ -18,6 +18,7 @@
 #include "rpathfix/repair.h"
 #include "rpathfix/report.h"
 #include "rpathfix/rules.h"
+#include "rpathfix/search.h"
 #include "rpathfix/trace.h"
 
 /// Results as the command prints them. Each ends in a newline. JSON has the fields of docs/json.md; text is for
@@ -50,6 +51,13 @@ RPATHFIX_API std::string to_text(const std::vector<Environment>& environments, c
 RPATHFIX_API std::string to_text(const std::vector<Library>& libraries, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const Image& image, const TextOptions& options = {});
 RPATHFIX_API std::string to_text(const Bundle& bundle, const TextOptions& options = {});
+RPATHFIX_API std::string to_text(const BuildSearch& search, const TextOptions& options = {});
+/// A line for each, with its summary.
+RPATHFIX_API std::string to_text(const std::vector<Rule>& rules, const TextOptions& options = {});
+/// The whole explanation.
+RPATHFIX_API std::string to_text(const Rule& rule, const TextOptions& options = {});
+/// Each file's warnings, and whether it changed.
+RPATHFIX_API std::string to_text(const std::vector<EditedFile>& files, const TextOptions& options = {});
 
 /// A report to paste into an issue, with the versions that matter, `~` for the home folder, and no path of a channel
 /// that is not a known public one.
@@ -73,6 +81,15 @@ RPATHFIX_API std::string to_json(const EditedFile& file);
 RPATHFIX_API std::string to_json(const std::vector<EditedFile>& files);
 RPATHFIX_API std::string to_json(const Image& image);
 RPATHFIX_API std::string to_json(const Error& error);
+RPATHFIX_API std::string to_json(const std::vector<Search>& searches);
+/// An object with one list of paths or other texts, as in to_json("images", inspector.images()).
+RPATHFIX_API std::string to_json(std::string_view field, const std::vector<std::string>& texts);
+
+RPATHFIX_API std::string to_json(const BuildSearch& search);
+RPATHFIX_API std::string to_json(const std::vector<Build>& builds);
+/// What a Catalog's `list` and `fetch` are asked, for a catalog that is written in another language.
+RPATHFIX_API std::string to_json(const BuildQuery& query);
+RPATHFIX_API std::string to_json(const Build& build, const std::vector<std::vector<std::string>>& commands);
 
 /// The graph for Graphviz. System libraries are left out unless `verbose` is set.
 RPATHFIX_API std::string to_dot(const Trace& trace, const TextOptions& options = {});

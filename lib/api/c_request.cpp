@@ -49,14 +49,29 @@ std::optional<Value> JsonRequest::take(const char* field) {
 template std::optional<bool> JsonRequest::take(const char*);
 template std::optional<std::string> JsonRequest::take(const char*);
 template std::optional<std::vector<std::string>> JsonRequest::take(const char*);
-template std::optional<std::vector<std::size_t>> JsonRequest::take(const char*);
+template std::optional<std::vector<std::vector<std::string>>> JsonRequest::take(const char*);
+template std::optional<std::vector<std::vector<std::size_t>>> JsonRequest::take(const char*);
+// Which of these is size_t, int64_t or uint64_t depends on the platform.
+template std::optional<long> JsonRequest::take(const char*);
+template std::optional<long long> JsonRequest::take(const char*);
+template std::optional<unsigned long> JsonRequest::take(const char*);
+template std::optional<unsigned long long> JsonRequest::take(const char*);
+
+std::vector<JsonRequest> JsonRequest::take_objects(const char* field) {
+  std::vector<JsonRequest> objects;
+  for (boost::json::value& item : take_required<boost::json::array>(field)) {
+    if (!item.is_object()) fail(errc::bad_option, "the field '{}' is not a list of objects", field);
+    objects.push_back(JsonRequest(std::move(item.get_object())));
+  }
+  return objects;
+}
 
 void JsonRequest::finish() const {
   if (!fields_.empty())
     fail(errc::bad_option, "the field '{}' of the request is not known", std::string(fields_.begin()->key()));
 }
 
-Options options_from_json(const char* text) {
+Options options_from_json(const char* text, rpathfix_progress progress, void* context) {
   JsonRequest request(text);
   Options options;
   request.take_into("prefix", options.prefix);
@@ -76,7 +91,37 @@ Options options_from_json(const char* text) {
   request.take_into("ignore_dyld_variables", options.ignore_dyld_variables);
   request.take_into("standalone", options.standalone);
   request.finish();
+  if (progress != nullptr) {
+    options.progress = [progress, context](const Progress& at) {
+      return progress(context, at.stage.c_str(), at.done, at.total) != 0;
+    };
+  }
   return options;
+}
+
+std::string sole_text_in(const char* request, const char* field) {
+  JsonRequest fields(request);
+  auto text = fields.take_required<std::string>(field);
+  fields.finish();
+  return text;
+}
+
+std::string_view bytes_at(const char* bytes, std::size_t size) {
+  if (bytes == nullptr && size > 0) fail(errc::bad_option, "the text is NULL");
+  return {bytes, size};
+}
+
+const Finding& finding_at(const Report& report, std::size_t position) {
+  if (position >= report.findings().size()) fail(errc::bad_option, "the report has no finding {}", position);
+  return report.findings()[position];
+}
+
+std::optional<std::vector<Finding>> take_findings(JsonRequest& request, const Report& report) {
+  const auto positions = request.take<std::vector<std::size_t>>("findings");
+  if (!positions) return std::nullopt;
+  std::vector<Finding> findings;
+  for (const std::size_t position : *positions) findings.push_back(finding_at(report, position));
+  return findings;
 }
 
 }  // namespace rpathfix::api

@@ -4,11 +4,16 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include <boost/json/object.hpp>
 
+#include "base/fail.h"
+#include "rpathfix/c.h"
 #include "rpathfix/options.h"
+#include "rpathfix/report.h"
 
 namespace rpathfix::api {
 
@@ -27,14 +32,36 @@ class JsonRequest {
     value = take<Value>(field).value_or(value);
   }
 
+  template <typename Value>
+  Value take_required(const char* field) {
+    std::optional<Value> value = take<Value>(field);
+    if (!value) fail(errc::bad_option, "the request needs the field '{}'", field);
+    return std::move(*value);
+  }
+
+  /// Takes out a list of objects.
+  std::vector<JsonRequest> take_objects(const char* field);
+
   /// Throws if a field was not taken.
   void finish() const;
 
  private:
+  explicit JsonRequest(boost::json::object fields) : fields_(std::move(fields)) {}
+
   boost::json::object fields_;
 };
 
-/// With no progress callback.
-Options options_from_json(const char* text);
+/// `progress` may be null.
+Options options_from_json(const char* text, rpathfix_progress progress = nullptr, void* context = nullptr);
+
+/// The text of a request that has no other field.
+std::string sole_text_in(const char* request, const char* field);
+
+std::string_view bytes_at(const char* bytes, std::size_t size);
+
+/// A request names a finding by its position.
+const Finding& finding_at(const Report& report, std::size_t position);
+/// Takes out the field "findings", if it is there.
+std::optional<std::vector<Finding>> take_findings(JsonRequest& request, const Report& report);
 
 }  // namespace rpathfix::api

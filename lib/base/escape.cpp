@@ -36,10 +36,20 @@ std::string without_controls(std::string_view text) {
 
 std::string for_terminal(std::string_view text) { return without_controls(hide_secrets(text)); }
 
-std::string for_json(std::string_view text) {
-  const std::string hidden = hide_secrets(text);
+std::string for_json(std::string_view text) { return as_utf8(hide_secrets(text)); }
+
+bool is_utf8(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t size = static_cast<unsigned char>(text.front()) < 0x80 ? 1 : unicode::first_character(text).size;
+    if (size == 0) return false;
+    text.remove_prefix(size);
+  }
+  return true;
+}
+
+std::string as_utf8(std::string_view text) {
   std::string valid;
-  for (std::string_view rest = hidden; !rest.empty();) {
+  for (std::string_view rest = text; !rest.empty();) {
     const std::size_t size = unicode::first_character(rest).size;
     valid += size == 0 ? "\xEF\xBF\xBD" : rest.substr(0, size);
     rest.remove_prefix(std::max<std::size_t>(size, 1));

@@ -1,45 +1,13 @@
 // The JSON of docs/json.md.
 
-#include <initializer_list>
-#include <utility>
-
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
-
-#include "base/escape.h"
+#include "render/json_document.h"
 #include "rpathfix/render.h"
 
 namespace rpathfix {
 namespace {
 
-using Json = boost::json::value;
-
-Json json_text(const std::string& text) { return boost::json::string(escape::for_json(text)); }
-
-template <typename Item>
-Json json_list(const std::vector<Item>& items, Json (*convert)(const Item&)) {
-  boost::json::array list;
-  list.reserve(items.size());
-  for (const Item& item : items) list.push_back(convert(item));
-  return list;
-}
-
-using JsonFields = std::initializer_list<std::pair<boost::json::string_view, boost::json::value_ref>>;
-
-Json json_object(JsonFields fields) { return boost::json::object(fields); }
-
-boost::json::object empty_document() { return {{"schema", 1}}; }
-
-std::string json_document(JsonFields fields) {
-  boost::json::object document = empty_document();
-  document.insert(fields);
-  return boost::json::serialize(document) + "\n";
-}
-
-Json json_words(const std::vector<std::string>& words) { return json_list(words, json_text); }
-
 Json json_tried(const Attempt& attempt) {
-  return json_object({{"path", json_text(attempt.path())}, {"reason", json_text(attempt.reason())}});
+  return json_object({{"path", json_text(attempt.path())}, {"reason", json_sentence(attempt.reason())}});
 }
 
 Json json_attempt(const Attempt& attempt) {
@@ -49,7 +17,7 @@ Json json_attempt(const Attempt& attempt) {
       {"detail", json_text(attempt.detail())},
       {"owner", json_text(attempt.owner())},
       {"outcome", json_text(attempt.outcome())},
-      {"reason", json_text(attempt.reason())},
+      {"reason", json_sentence(attempt.reason())},
       {"place", json_text(attempt.place())},
       {"broken_link_to", json_text(attempt.broken_link_to())},
   });
@@ -110,9 +78,9 @@ Json json_place(const Place& place) {
 
 Json json_cure(const Cure& cure) {
   return json_object({
-      {"purpose", json_text(cure.purpose())},
+      {"purpose", json_sentence(cure.purpose())},
       {"steps", json_list(cure.steps(), json_words)},
-      {"commands", json_list(cure.commands(), json_text)},
+      {"commands", json_words(cure.commands())},
       {"basis", json_text(cure.basis())},
       {"transaction", cure.is_transaction()},
   });
@@ -126,18 +94,18 @@ Json json_finding(const Finding& finding) {
       {"library", json_text(finding.library())},
       {"path", json_text(finding.path())},
       {"package", json_text(finding.package())},
-      {"affected", json_list(finding.affected(), json_text)},
-      {"message", json_text(finding.message())},
-      {"help", json_list(finding.help(), json_text)},
+      {"affected", json_words(finding.affected())},
+      {"message", json_sentence(finding.message())},
+      {"help", json_sentences(finding.help())},
       {"fix", json_text(finding.fix())},
-      {"risk", json_text(finding.risk())},
-      {"no_fix_reason", json_text(finding.no_fix_reason())},
+      {"risk", json_sentence(finding.risk())},
+      {"no_fix_reason", json_sentence(finding.no_fix_reason())},
       {"environment", json_text(finding.environment())},
       {"symbol", json_text(finding.symbol())},
-      {"affected_names", json_list(finding.affected_names(), json_text)},
+      {"affected_names", json_words(finding.affected_names())},
       {"versions", json_words(finding.versions())},
       {"places", json_list(finding.places(), json_place)},
-      {"details", json_list(finding.details(), json_text)},
+      {"details", json_sentences(finding.details())},
       {"archive", json_text(finding.archive())},
       {"cures", json_list(finding.cures(), json_cure)},
   });
@@ -196,7 +164,7 @@ boost::json::object json_preview(const Preview& preview, boost::json::object sta
       {"mended", json_list(preview.mended(), json_finding)},
       {"unseen", json_words(preview.unseen())},
       {"way_back", json_list(preview.way_back(), json_words)},
-      {"notes", json_words(preview.notes())},
+      {"notes", json_sentences(preview.notes())},
   });
   return start;
 }
@@ -213,7 +181,7 @@ Json json_client_run(const ClientRun& run) {
 Json json_change(const Change& change) {
   return json_object({
       {"path", json_text(change.path())},
-      {"description", json_text(change.description())},
+      {"description", json_sentence(change.description())},
       {"skipped", change.skipped()},
       {"kind", json_text(change.kind())},
   });
@@ -224,11 +192,11 @@ Json json_environment_plan(const EnvironmentPlan& plan) {
       {"prefix", json_text(plan.prefix())},
       {"name", json_text(plan.name())},
       {"changes", json_list(plan.changes(), json_change)},
-      {"risks", json_list(plan.risks(), json_text)},
-      {"altered_packages", json_list(plan.altered_packages(), json_text)},
+      {"risks", json_sentences(plan.risks())},
+      {"altered_packages", json_words(plan.altered_packages())},
       {"macos", json_text(plan.macos())},
       {"checked", plan.checked()},
-      {"dependants", json_list(plan.dependants(), json_text)},
+      {"dependants", json_words(plan.dependants())},
   });
 }
 
@@ -239,7 +207,7 @@ Json json_repair(const Repair& repair) {
       {"time", json_text(repair.time())},
       {"state", json_text(repair.state())},
       {"changes", json_list(repair.changes(), json_change)},
-      {"problem", json_text(repair.problem())},
+      {"problem", json_sentence(repair.problem())},
       {"way_back", json_list(repair.way_back(), json_words)},
   });
 }
@@ -256,7 +224,7 @@ Json json_edited_file(const EditedFile& file) {
   return json_object({
       {"path", json_text(file.path())},
       {"changed", file.changed()},
-      {"warnings", json_words(file.warnings())},
+      {"warnings", json_sentences(file.warnings())},
       {"dry_run", file.dry_run()},
   });
 }
@@ -275,7 +243,7 @@ Json json_dependency(const Dependency& dependency) {
 
 Json json_load_command(const LoadCommand& command) {
   return json_object(
-      {{"name", json_text(command.name())}, {"size", command.size()}, {"details", json_words(command.details())}});
+      {{"name", json_text(command.name())}, {"size", command.size()}, {"details", json_sentences(command.details())}});
 }
 
 Json json_symbol(const Symbol& symbol) {
@@ -301,7 +269,7 @@ Json json_slice(const Slice& slice) {
       {"dependencies", json_list(slice.dependencies(), json_dependency)},
       {"rpaths", json_words(slice.rpaths())},
       {"signature", json_text(slice.signature())},
-      {"signature_detail", json_text(slice.signature_detail())},
+      {"signature_detail", json_sentence(slice.signature_detail())},
       {"load_commands", json_list(slice.load_commands(), json_load_command)},
       {"imports", json_list(slice.imports(), json_symbol)},
       {"exports", json_list(slice.exports(), json_symbol)},
@@ -311,8 +279,8 @@ Json json_slice(const Slice& slice) {
 Json json_rule(const Rule& rule) {
   return json_object({
       {"name", json_text(rule.name())},
-      {"summary", json_text(rule.summary())},
-      {"explanation", json_text(rule.explanation())},
+      {"summary", json_sentence(rule.summary())},
+      {"explanation", json_sentence(rule.explanation())},
   });
 }
 
@@ -323,11 +291,11 @@ std::string to_json(const Report& report) {
       {"broken", report.broken()},
       {"findings", json_list(report.findings(), json_finding)},
       {"errors", json_list(report.errors(), json_loader_error)},
-      {"notes", json_list(report.notes(), json_text)},
+      {"notes", json_sentences(report.notes())},
       {"interrupted", json_list(report.interrupted(), json_repair)},
       {"frozen", json_words(report.frozen())},
       {"envs", json_list(report.envs(), json_checked_environment)},
-      {"subject", json_text(report.subject())},
+      {"subject", json_sentence(report.subject())},
       {"macos", json_text(report.macos())},
       {"checked", report.checked()},
       {"ignored", report.ignored()},
@@ -342,7 +310,7 @@ std::string to_json(const Bundle& bundle) {
       {"libraries", json_list(bundle.libraries(), json_bundled_library)},
       {"edited", json_words(bundle.edited())},
       {"findings", json_list(bundle.findings(), json_finding)},
-      {"notes", json_words(bundle.notes())},
+      {"notes", json_sentences(bundle.notes())},
       {"signing", json_list(bundle.signing(), json_words)},
   });
 }
@@ -354,7 +322,7 @@ std::string to_json(const Trace& trace) {
       {"arch", json_text(trace.arch())},
       {"prefix", json_text(trace.prefix())},
       {"program", json_text(trace.program())},
-      {"images", json_list(trace.images(), json_text)},
+      {"images", json_words(trace.images())},
       {"failures", json_list(trace.failures(), json_failure)},
       {"dyld_message", json_text(trace.dyld_message())},
       {"searches", json_list(trace.searches(), json_search)},
@@ -362,9 +330,22 @@ std::string to_json(const Trace& trace) {
   });
 }
 
-std::string to_json(const Preview& preview) {
-  return boost::json::serialize(json_preview(preview, empty_document())) + "\n";
+std::string to_json(const std::vector<Search>& searches) {
+  return json_document({{"searches", json_list(searches, json_search)}});
 }
+
+std::string to_json(const BuildSearch& search) {
+  return json_document({
+      {"cures", json_list(search.cures(), json_cure)},
+      {"changes", json_list(search.changes(), json_package_change)},
+      {"installs", json_list(search.installs(), json_words)},
+      {"notes", json_sentences(search.notes())},
+      {"listings", search.listings()},
+      {"downloads", search.downloads()},
+  });
+}
+
+std::string to_json(const Preview& preview) { return json_line(json_preview(preview, empty_document())); }
 
 std::string to_json(const Plan& plan, const std::vector<Repair>& applied, const std::vector<ClientRun>& runs) {
   return json_document({
@@ -406,9 +387,13 @@ std::string to_json(const Image& image) {
   });
 }
 
+std::string to_json(std::string_view field, const std::vector<std::string>& texts) {
+  return json_document({{field, json_words(texts)}});
+}
+
 std::string to_json(const Error& error) {
   return json_document(
-      {{"error", json_object({{"code", json_text(error.code())}, {"message", json_text(error.what())}})}});
+      {{"error", json_object({{"code", json_text(error.code())}, {"message", json_sentence(error.what())}})}});
 }
 
 }  // namespace rpathfix

@@ -13,6 +13,7 @@ add_custom_command(OUTPUT ${library} DEPENDS rpathfix_shared rpathfix_command VE
 add_custom_target(python_package ALL DEPENDS ${library})
 
 add_test(NAME python.Package COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/api_test.py)
+add_test(NAME python.Declarations COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/declarations_test.py)
 add_test(NAME python.FrozenClient COMMAND compat_test --gtest_filter=FrozenPythonClient.*)
-set_tests_properties(python.Package python.FrozenClient PROPERTIES LABELS package ENVIRONMENT
+set_tests_properties(python.Package python.Declarations python.FrozenClient PROPERTIES LABELS package ENVIRONMENT
   "PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR};RPATHFIX_PYTHON=${Python3_EXECUTABLE}")

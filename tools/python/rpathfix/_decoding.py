@@ -5,73 +5,64 @@ from __future__ import annotations
 import dataclasses
 import functools
 import json
+import os
 import typing
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from rpathfix._library import Error, Result
-
 _T = TypeVar("_T")
-_A = TypeVar("_A", bound="Answer")
+
+
+def document_in(data: bytes) -> Any:  # noqa: ANN401
+    """Each path in it is as os.fsdecode() gives it, also if its bytes are not UTF-8."""
+    document = json.loads(os.fsdecode(data))
+    for pointer, digits in (document["exact_bytes"] if "exact_bytes" in document else {}).items():  # noqa: SIM401
+        *way, last = (int(step) if step.isdigit() else step for step in pointer.split("/")[1:])
+        holder = document
+        for step in way:
+            holder = holder[step]
+        holder[last] = os.fsdecode(bytes.fromhex(digits))
+    return document
+
+
+def _refuse(value: object, kind: object) -> typing.NoReturn:
+    raise TypeError(f"{value!r} is no {kind}")
+
+
+def _list_decoder(kind: Any) -> Callable[[Any], Any]:  # noqa: ANN401
+    decode_item = _decoder(typing.get_args(kind)[0])
+    return lambda value: list(map(decode_item, value)) if type(value) is list else _refuse(value, kind)
+
+
+def _record_decoder(kind: type) -> Callable[[Any], Any]:
+    """Fields that a later release has added are left out."""
+    hints = typing.get_type_hints(kind)
+    fields = [(field.name, hints[field.name], _decoder(hints[field.name])) for field in dataclasses.fields(kind)]
+
+    def decode(value: object) -> object:
+        if type(value) is not dict:
+            _refuse(value, kind)
+        known = {}
+        for name, hint, decode_field in fields:
+            if name in value:
+                item = value[name]
+                known[name] = item if type(item) is hint else decode_field(item)
+        return kind(**known)
+
+    return decode
 
 
 @functools.cache
-def _fields_of(kind: type) -> dict[str, Any]:
-    hints = typing.get_type_hints(kind)
-    return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
+def _decoder(kind: type) -> Callable[[Any], Any]:
+    """Each type is studied once, since one library may have a hundred thousand symbols."""
+    if typing.get_origin(kind) is list:
+        return _list_decoder(kind)
+    if dataclasses.is_dataclass(kind):
+        return _record_decoder(kind)
+    return lambda value: value if type(value) is kind else _refuse(value, kind)
 
 
-def _decoded(kind: Any, value: Any) -> Any:  # noqa: ANN401
-    """Fields that a later release has added are left out."""
-    if not isinstance(value, dict if dataclasses.is_dataclass(kind) else typing.get_origin(kind) or kind):
-        raise TypeError(f"{value!r} is no {kind}")
-    if isinstance(value, list):
-        return [_decoded(typing.get_args(kind)[0], item) for item in value]
-    if isinstance(value, dict):
-        return kind(**{name: _decoded(hint, value[name]) for name, hint in _fields_of(kind).items() if name in value})
-    return value
-
-
-def list_in(result: Result, field: str, kind: type[_T]) -> list[_T]:
-    return [_decoded(kind, item) for item in json.loads(result.json())[field]]
-
-
-class Answer:
-    """A result that is a whole document. str() gives it as the command prints it."""
-
-    @classmethod
-    def from_json(cls: type[_A], text: str | bytes) -> _A:
-        """Reads what the command prints with --format json, and raises the Error in it if it is one.
-
-        The library never saw such a result, so it has no text, and cannot be planned from or applied.
-        """
-        try:
-            document = json.loads(text)
-            if "error" in document:
-                raise Error(document["error"]["code"], document["error"]["message"])
-            answer: _A = _decoded(cls, document)
-        except (ValueError, TypeError, KeyError) as error:
-            raise Error("malformed", f"this is not the JSON of a {cls.__name__}: {error}") from error
-        vars(answer)["_json"] = text if isinstance(text, str) else json.dumps(document)
-        return answer
-
-    def to_json(self) -> str:
-        return str(vars(self)["_json"])
-
-    def __str__(self) -> str:
-        result = result_behind(self)
-        return repr(self) if result is None else result.text().rstrip("\n")
-
-    def __getstate__(self) -> dict[str, object]:
-        """Another process gets what from_json() would give."""
-        return {name: value for name, value in vars(self).items() if name != "_result"}
-
-
-def answer_in(result: Result, kind: type[_A]) -> _A:
-    answer = kind.from_json(result.json())
-    vars(answer)["_result"] = result
-    return answer
-
-
-def result_behind(answer: Answer) -> Result | None:
-    result: Result | None = getattr(answer, "_result", None)
+def decoded(kind: type[_T], value: object) -> _T:
+    """Raises TypeError if the value has another shape."""
+    result: _T = _decoder(kind)(value)  # type: ignore[arg-type]
     return result

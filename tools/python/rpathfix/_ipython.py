@@ -1,4 +1,7 @@
-"""`%load_ext rpathfix`. It speaks only after IPython has shown the user's own error, and so cannot hide it."""
+"""`%load_ext rpathfix`, which adds `%rpathfix` and explains an import that dies in the loader.
+
+It speaks only after IPython has shown the user's own error, and so cannot hide it.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,11 @@ import platform
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from rpathfix._api import Inspector
+from rpathfix._inspector import Inspector
+from rpathfix._magic import run_magic
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
@@ -35,12 +39,15 @@ def _is_from_loading(error: BaseException) -> bool:
     return any(frame.f_code.co_name == "<module>" and frame.f_globals.get("__spec__") for frame in frames)
 
 
+def _messages_of(errors: Iterable[BaseException]) -> list[str]:
+    """The oldest first. Not the tracebacks, whose lines of source may quote an error that never happened."""
+    return ["".join(traceback.format_exception_only(type(one), one)) for one in errors][::-1]
+
+
 def _loader_messages(error: BaseException) -> list[str]:
     if not isinstance(error, Exception) or not (_is_from_loading(error) or error.__cause__):
         return []
-    chain = [one for one in _chain_of(error) if _is_from_loading(one)]
-    # Not the traceback, whose lines of source may quote an error that never happened.
-    messages = ("".join(traceback.format_exception_only(type(one), one)) for one in reversed(chain))
+    messages = _messages_of(filter(_is_from_loading, _chain_of(error)))
     return [message for message in messages if _LOADER_WORDS.search(message)]
 
 
@@ -64,10 +71,26 @@ def _after_cell(result: ExecutionResult | None) -> None:
         print(f"\nrpathfix could not explain this error: {fault}")
 
 
+def _magic(line: str) -> None:
+    """Runs the rpathfix command with these words, by default on the kernel's environment.
+
+        %rpathfix                  check the environment
+        %rpathfix check scipy      check one package
+        %rpathfix explain          explain the last error in this notebook
+        %rpathfix fix --dry-run    show the repair
+        %rpathfix --help           list every command
+
+    It changes nothing without --yes.
+    """
+    run_magic(line, "\n".join(_messages_of(_chain_of(getattr(sys, "last_value", None)))))
+
+
 def load_ipython_extension(shell: InteractiveShell) -> None:
+    shell.register_magic_function(_magic, "line", "rpathfix")
     shell.events.register("post_run_cell", _after_cell)
 
 
 def unload_ipython_extension(shell: InteractiveShell) -> None:
+    shell.magics_manager.magics["line"].pop("rpathfix", None)
     with contextlib.suppress(ValueError):
         shell.events.unregister("post_run_cell", _after_cell)

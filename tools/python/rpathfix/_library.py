@@ -7,28 +7,40 @@ import functools
 import json
 import os
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 from typing import Any, NoReturn
 
 from rpathfix._files import library_path
 
 ProgressFunction = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_size_t, c_size_t)
+CatalogFunction = ctypes.CFUNCTYPE(c_int, c_void_p, c_char_p, c_void_p)
 
-_OUT = POINTER(c_void_p)
+OK = 0
+NOT_FOUND = 2
+CANCELLED = 10
+
+_HANDLES = POINTER(c_void_p)
 # The return type, and then the arguments.
-_SIGNATURES: dict[str, tuple[Any, ...]] = {
-    "version": (c_char_p,),
-    "inspector_new": (c_int, c_char_p, ProgressFunction, c_void_p, _OUT, _OUT),
-    "inspector_free": (None, c_void_p),
-    **dict.fromkeys(("check", "trace", "why", "show", "images"), (c_int, c_void_p, c_char_p, _OUT)),
-    **dict.fromkeys(("explain", "preview"), (c_int, c_void_p, c_char_p, c_size_t, _OUT)),
-    "plan": (c_int, c_void_p, c_void_p, c_char_p, _OUT),
-    "apply": (c_int, c_void_p, _OUT),
-    "repairs": (c_int, c_char_p, _OUT),
-    "undo": (c_int, c_char_p, c_char_p, _OUT),
+SIGNATURES: dict[str, tuple[Any, ...]] = {
+    **dict.fromkeys(("version", "newest_macos"), (c_char_p,)),
+    **dict.fromkeys(("rules", "environments", "settings_problems", "repairs"), (c_int, c_char_p, _HANDLES)),
+    **dict.fromkeys(("undo", "edit"), (c_int, c_char_p, c_char_p, _HANDLES)),
+    **dict.fromkeys(("hook", "bundle"), (c_int, c_char_p, c_char_p, ProgressFunction, c_void_p, _HANDLES)),
+    **dict.fromkeys(("builds_in", "printable"), (c_int, c_char_p, c_size_t, _HANDLES)),
+    "inspector_new": (c_int, c_char_p, ProgressFunction, c_void_p, _HANDLES, _HANDLES),
+    **dict.fromkeys(
+        ("check", "trace", "why", "show", "image", "owner", "images", "trace_search_for", "render"),
+        (c_int, c_void_p, c_char_p, _HANDLES),
+    ),
+    **dict.fromkeys(("explain", "preview"), (c_int, c_void_p, c_char_p, c_size_t, _HANDLES)),
+    **dict.fromkeys(("plan", "preview_search", "preview_mends"), (c_int, c_void_p, c_void_p, c_char_p, _HANDLES)),
+    "plan_after": (c_int, c_void_p, c_void_p, _HANDLES, c_size_t, c_char_p, _HANDLES),
+    "search": (c_int, c_void_p, c_void_p, c_char_p, CatalogFunction, CatalogFunction, c_void_p, _HANDLES),
+    "reply_set": (c_int, c_void_p, c_char_p),
+    "apply": (c_int, c_void_p, _HANDLES),
     **dict.fromkeys(("result_json", "result_text"), (c_char_p, c_void_p)),
-    "result_free": (None, c_void_p),
+    **dict.fromkeys(("inspector_free", "result_free"), (None, c_void_p)),
 }
 
 
@@ -51,7 +63,7 @@ def library() -> ctypes.CDLL:
         raise Error("not-found", "the library of rpathfix is not installed; install rpathfix again")
     try:
         loaded = ctypes.CDLL(path)
-        for name, (result, *arguments) in _SIGNATURES.items():
+        for name, (result, *arguments) in SIGNATURES.items():
             function = getattr(loaded, f"rpathfix_{name}")
             function.restype, function.argtypes = result, arguments
     except (OSError, AttributeError) as error:
@@ -79,8 +91,8 @@ class Result(Handle):
     def __init__(self, pointer: c_void_p) -> None:
         super().__init__(pointer, "result_free")
 
-    def json(self) -> str:
-        return bytes(library().rpathfix_result_json(self)).decode()
+    def json(self) -> bytes:
+        return bytes(library().rpathfix_result_json(self))
 
     def text(self) -> str:
         return bytes(library().rpathfix_result_text(self)).decode()
@@ -91,12 +103,16 @@ def call(name: str, *arguments: object) -> Result:
     pointer = c_void_p()
     status = getattr(library(), f"rpathfix_{name}")(*arguments, ctypes.byref(pointer))
     result = Result(pointer)
-    if status == 0:
+    if status == OK:
         return result
     if not pointer:
         raise MemoryError
     error = json.loads(result.json())["error"]
     raise Error(error["code"], error["message"])
+
+
+def handle_array(handles: Sequence[Handle | None]) -> object:
+    return (c_void_p * len(handles))(*(handle and handle._as_parameter_ for handle in handles))
 
 
 def _plain(value: Any) -> object:  # noqa: ANN401
@@ -109,3 +125,12 @@ def request(fields: Mapping[str, object]) -> bytes:
     """None leaves a field out. A path keeps its bytes, even if they are not UTF-8."""
     given = {name: value for name, value in fields.items() if value is not None}
     return os.fsencode(json.dumps(given, ensure_ascii=False, default=_plain))
+
+
+def sized(text: str | bytes) -> tuple[bytes, int]:
+    """A text and its size. A path in it keeps its bytes, and what no path could hold is replaced."""
+    try:
+        data = os.fsencode(text)
+    except UnicodeEncodeError:
+        data = str(text).encode(errors="replace")
+    return data, len(data)

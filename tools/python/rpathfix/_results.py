@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rpathfix._decoding import Answer
+from rpathfix._answers import Answer, Printable, list_in, rendered, result_behind, value_in
+from rpathfix._library import Error, call, request
+from rpathfix._options import AnyPath
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,11 @@ class Cure:
     commands: list[str]
     basis: str
     transaction: bool
+
+    @property
+    def is_repair(self) -> bool:
+        """Whether it is `rpathfix fix`, which only calls rpathfix again."""
+        return any(step[:2] == ["rpathfix", "fix"] for step in self.steps)
 
 
 @dataclass(frozen=True)
@@ -90,7 +98,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Repair:
+class Repair(Printable):
     """One entry in an environment's journal."""
 
     id: str
@@ -127,6 +135,27 @@ class Report(Answer):
     ignored: int
     envs: list[CheckedEnvironment] = field(default_factory=list)
 
+    def to_markdown(self, *, verbose: bool = False) -> str:
+        """For pasting into an issue, with the versions that matter, and `~` for the home folder."""
+        return rendered(self, format="markdown", verbose=verbose)
+
+    def to_github(self) -> str:
+        """Workflow commands, which GitHub Actions shows as annotations."""
+        return rendered(self, format="github")
+
+
+def original_findings(report: Report) -> list[Finding]:
+    """The library knows them by position, and the caller may have sorted or shortened the report's own list."""
+    return Report.from_json(report.to_json()).findings
+
+
+def positions_in(report: Report, findings: Finding | Iterable[Finding]) -> list[int]:
+    known = original_findings(report)
+    wanted = [findings] if isinstance(findings, Finding) else list(findings)
+    if any(finding not in known for finding in wanted):
+        raise Error("bad-option", "a finding that was given is not one of this report's")
+    return [known.index(finding) for finding in wanted]
+
 
 @dataclass(frozen=True)
 class EnvironmentPlan:
@@ -149,6 +178,10 @@ class Plan(Answer):
     changes: list[Change]
     remaining: list[Finding]
     envs: list[EnvironmentPlan]
+    # These tell something only in what `rpathfix fix` printed.
+    applied: bool = False
+    repairs: list[Repair] = field(default_factory=list)
+    packages: list[ClientRun] = field(default_factory=list)
 
     @property
     def leaves_errors(self) -> bool:
@@ -181,6 +214,41 @@ class Preview(Answer):
     unseen: list[str]
     way_back: list[list[str]]
     notes: list[str]
+
+    def mends(self, report: Report, finding: Finding) -> bool:
+        """Whether every failure behind one of a check's findings would be gone."""
+        fields = request({"finding": positions_in(report, finding)[0]})
+        return value_in(call("preview_mends", result_behind(self), result_behind(report), fields), "mends", bool)
+
+
+@dataclass(frozen=True)
+class ClientRun:
+    """A client's command that `rpathfix fix --packages` chose, with the fields of its preview."""
+
+    command: list[str]
+    started: bool
+    applied: bool
+    made: list[PackageChange]
+    broken: bool
+    prefix: str
+    changes: list[PackageChange]
+    findings: list[Finding]
+    mended: list[Finding]
+    unseen: list[str]
+    way_back: list[list[str]]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class BuildSearch(Answer):
+    """What Inspector.search() found."""
+
+    cures: list[Cure]
+    changes: list[PackageChange]
+    installs: list[list[str]]
+    notes: list[str]
+    listings: int
+    downloads: int
 
 
 @dataclass(frozen=True)
@@ -240,6 +308,15 @@ class Trace(Answer):
     dyld_message: str
     searches: list[Search]
     all_failures: list[Failure]
+
+    def search_for(self, load_path: AnyPath) -> Search | None:
+        """The search for one dependency: that of the traced file if it has one, and otherwise the first."""
+        found = call("trace_search_for", result_behind(self), request({"load_path": load_path}))
+        return next(iter(list_in(found, "searches", Search)), None)
+
+    def to_dot(self, *, verbose: bool = False) -> str:
+        """The graph for Graphviz. System libraries are left out unless `verbose` is set."""
+        return rendered(self, format="dot", verbose=verbose)
 
 
 @dataclass(frozen=True)
@@ -325,3 +402,21 @@ class Image(Answer):
     format: str
     damage: str
     slices: list[Slice]
+
+
+@dataclass(frozen=True)
+class Environment:
+    """A conda environment or a venv."""
+
+    prefix: str
+    name: str
+    active: bool
+
+
+@dataclass(frozen=True)
+class Rule(Printable):
+    """A kind of cause."""
+
+    name: str
+    summary: str
+    explanation: str
