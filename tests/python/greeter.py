@@ -1,6 +1,8 @@
 """A real macOS environment whose bin/greeter lacks the rpath to its library."""
 
+import json
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 
@@ -9,3 +11,8 @@ def install_greeter(prefix: Path) -> Path:
     (prefix / "conda-meta").mkdir()
     (prefix / "conda-meta/history").touch()
     return prefix
+
+
+def record(prefix: Path, name: str, version: str, files: Sequence[str], depends: Sequence[str] = ()) -> None:
+    fields = {"name": name, "version": version, "build": "0", "channel": "conda-forge", "depends": depends}
+    (prefix / f"conda-meta/{name}-{version}-0.json").write_text(json.dumps({**fields, "files": files}))

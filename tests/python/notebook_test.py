@@ -1,6 +1,7 @@
-"""`%load_ext rpathfix` in a real Jupyter kernel. The argument is a sysroot with numpy, which is copied and broken.
+"""`%load_ext rpathfix` and `%rpathfix` in a real Jupyter kernel.
 
-Only a Mac can fail to load these files. So the import raises the message that the simulation gives for them.
+The argument is a sysroot with numpy, which is copied and broken. Only a Mac can fail to load these files. So the
+import raises the message that the simulation gives for them.
 """
 
 import shutil
@@ -10,6 +11,7 @@ import unittest
 from pathlib import Path
 from typing import Any
 
+from greeter import install_greeter
 from jupyter_client.manager import start_new_kernel
 
 import rpathfix
@@ -54,6 +56,9 @@ class NotebookTest(unittest.TestCase):
         self.client.execute_interactive(code, output_hook=show, stop_on_error=False, timeout=120)
         return shown
 
+    def magic(self, words: str) -> str:
+        return "\n".join(self.cell(f"%rpathfix {words}"))
+
     def import_of(self, source: str) -> list[str]:
         name = f"module{len(list(self.work.iterdir()))}"
         (self.work / f"{name}.py").write_text(f"MESSAGE = {self.message!r}\n{source}\n")
@@ -92,11 +97,46 @@ class NotebookTest(unittest.TestCase):
         self.assertEqual(error, "ImportError")
         self.assertRegex(apology, r"\Arpathfix could not explain this error: .*\Z")
 
+    def test_the_magic_looks_at_the_kernels_environment(self) -> None:
+        other = install_greeter(self.work / "other env")
+        self.cell(f"import os, sys; sys.prefix = {str(self.prefix)!r}; os.environ['CONDA_PREFIX'] = {str(other)!r}")
+        self.assertIn("error[dangling-link]", self.magic(""))
+        self.assertIn("error[dangling-link]", self.magic("check numpy"))
+        self.assertIn("error[missing-rpath]", self.magic(f"-p '{other}'"))
+        self.assertIn("It is needed by", self.magic("why libopenblas"))
+        self.assertIn("Usage: rpathfix undo", self.magic("undo --help"))
+        self.assertIn("has no option --quik", self.magic("--quik"))
+        self.assertIn("No closing quotation", self.magic("check 'a"))
+        self.assertIn("rpathfix: ", self.magic("preview"))
+
+        self.import_of(f"raise ImportError(MESSAGE.replace({str(self.prefix)!r}, '/gone'))")
+        self.magic("why absent")
+        self.assertIn(f"rpathfix fix -p {self.prefix}", self.magic("explain"))
+
+    def test_the_magic_changes_nothing_without_yes(self) -> None:
+        prefix = install_greeter(self.work / "greeter")
+        greeter = prefix / "bin/greeter"
+        self.cell(f"import sys; sys.prefix = {str(prefix)!r}")
+        broken = greeter.read_bytes()
+        for words in ("fix", f"edit -add_rpath /a {greeter}", "hook --fix bin/greeter", f"-v bundle {prefix}"):
+            self.assertRegex(self.magic(words), "nothing was changed: .* needs --yes")
+        for words in ("fix --dry-run", f"edit -add_rpath --dry-run {greeter}"):
+            self.assertIn("Nothing was changed.", self.magic(words))
+        self.assertEqual(greeter.read_bytes(), broken)
+
+        self.assertIn("Repaired.", self.magic("fix --yes"))
+        self.assertIn("needs --yes or --list", self.magic(f"-p {prefix} undo"))
+        self.assertIn(": applied", self.magic("undo --list"))
+        self.assertNotEqual(greeter.read_bytes(), broken)
+        self.assertIn(": undone", self.magic("undo --yes"))
+        self.assertEqual(greeter.read_bytes(), broken)
+
     def test_it_is_loaded_once_and_can_be_unloaded(self) -> None:
         self.cell("%reload_ext rpathfix")
         self.assertEqual("".join(self.import_of("raise ImportError(MESSAGE)")).count(EXPLAINED), 1)
         self.cell("%unload_ext rpathfix")
         self.assertEqual(self.import_of("raise ImportError(MESSAGE)"), ["ImportError"])
+        self.assertIn("`%rpathfix` not found", self.magic(""))
 
 
 if __name__ == "__main__":
