@@ -99,9 +99,8 @@ RPATHFIX_API int rpathfix_images(const rpathfix_inspector* inspector, const char
  * are positions in the report's findings, and without that field all are repaired. */
 RPATHFIX_API int rpathfix_plan(const rpathfix_inspector* inspector, const rpathfix_result* report, const char* request,
                                rpathfix_result** result);
-/* The same after `count` answers of rpathfix_search(), whose cures and notes the remaining findings get. The request
- * may also have {"failed_cures": [[0, 1]]}, which they lose: each is a position in the findings, and one in its cures.
- */
+/* The same after `count` answers of rpathfix_search(), whose cures and notes the remaining findings get.
+ * The request may also have {"failed_cures": [[0, 1]]}. Those findings then lose cure 1 of the report's finding 0. */
 RPATHFIX_API int rpathfix_plan_after(const rpathfix_inspector* inspector, const rpathfix_result* report,
                                      const rpathfix_result* const* searches, size_t count, const char* request,
                                      rpathfix_result** result);

@@ -126,8 +126,9 @@ TEST_F(CApi, MakesEachKindOfEditInSeveralFilesAndSigns) {
   const auto edit = [&](const std::string& fields) {
     return rpathfix_edit(options(R"(, "cwd": "/app")").c_str(), ("{" + fields + "}").c_str(), next());
   };
-  const std::string both = R"("files": ["a.dylib", "b.dylib"], "edits": [["drop_duplicate_rpaths"], ["add_rpath", "/d"],
-      ["delete_rpath", "/a"], ["change_rpath", "/b", "/c"], ["change_load_path", "/x/libz.dylib", "@rpath/libz.dylib"])";
+  const std::string both = R"("files": ["a.dylib", "b.dylib"], "edits": [["drop_duplicate_rpaths"],
+      ["add_rpath", "/d"], ["delete_rpath", "/a"], ["change_rpath", "/b", "/c"],
+      ["change_load_path", "/x/libz.dylib", "@rpath/libz.dylib"])";
   ASSERT_EQ(edit(both + R"(], "dry_run": true)"), RPATHFIX_OK) << json();
   EXPECT_EQ(text(), "/app/a.dylib would be changed.\n/app/b.dylib would be changed.\nNothing was changed.\n");
   for (const char* wrong : {R"(, ["add_rpath"]])", R"(, ["rpath", "/e"]])", ", []]"})
@@ -150,7 +151,7 @@ TEST_F(CApi, MakesEachKindOfEditInSeveralFilesAndSigns) {
 
 TEST_F(CApi, AnswersAsCppDoes) {
   const rpathfix_result* report = check();
-  const Report same = Inspector(in_base()).check();
+  const Report same = Inspector({.prefix = SmallMac::prefix, .sysroot = mac.root()}).check();
   ASSERT_EQ(rpathfix_render(report, R"({"format": "github"})", next()), RPATHFIX_OK);
   EXPECT_EQ(text(), to_github(same));
   ASSERT_EQ(rpathfix_render(report, R"({"verbose": true, "color": true})", next()), RPATHFIX_OK);

@@ -55,7 +55,7 @@ Fetcher = Callable[[Build, list[list[str]]], Optional[AnyPath]]
 
 @dataclass(frozen=True)
 class Catalog:
-    """Two functions of yours, and a budget. An exception other than Unavailable ends the search, and comes out of it."""
+    """Two functions of yours, and a budget. Any exception but Unavailable ends the search, and comes out of it."""
 
     list: Lister
     fetch: Fetcher | None = None

@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 def document_in(data: bytes) -> Any:  # noqa: ANN401
     """Each path in it is as os.fsdecode() gives it, also if its bytes are not UTF-8."""
     document = json.loads(os.fsdecode(data))
-    for pointer, digits in (document["exact_bytes"] if "exact_bytes" in document else {}).items():  # noqa: SIM401
+    for pointer, digits in document.get("exact_bytes", {}).items():
         *way, last = (int(step) if step.isdigit() else step for step in pointer.split("/")[1:])
         holder = document
         for step in way:

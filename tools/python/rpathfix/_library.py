@@ -112,7 +112,7 @@ def call(name: str, *arguments: object) -> Result:
 
 
 def handle_array(handles: Sequence[Handle | None]) -> object:
-    return (c_void_p * len(handles))(*(handle and handle._as_parameter_ for handle in handles))
+    return (c_void_p * len(handles))(*[c_void_p() if one is None else one._as_parameter_ for one in handles])
 
 
 def _plain(value: Any) -> object:  # noqa: ANN401
