@@ -44,4 +44,4 @@ fi
 
 install_in notebook "$clients/bin/python" --system-site-packages
 succeeds env PATH="$venv/bin:$PATH" HOME="$work" "$python" "$root/tests/python/notebook_test.py" "$RPATHFIX_REAL_ENVS/numpy"
-passed "in a Jupyter kernel, an import that dies in the loader is explained"
+passed "in a Jupyter kernel, an import that dies in the loader is explained, and %rpathfix runs the command"

@@ -249,8 +249,12 @@ class PackagingTest(WithGreeter):
         self.assertEqual(self.library.read_bytes(), before)
 
     def test_it_signs_what_another_tool_has_changed(self) -> None:
+        # Always for arm64, since the linker does not sign for Intel.
+        subprocess.run(
+            ["sh", Path(__file__).resolve().parents[2] / "samples/recipe/vendor/install.sh", self.prefix], check=True
+        )
         self.library.write_bytes(self.library.read_bytes().replace(b"greeting.1", b"greeting.2", 1))
-        self.assertNotEqual(self.inspector.show(self.library).slices[0].signature, "valid")
+        self.assertEqual(self.inspector.show(self.library).slices[0].signature, "invalid")
         self.assertTrue(rpathfix.sign(self.library)[0].changed)
         self.assertEqual(rpathfix.Inspector().show(self.library).slices[0].signature, "valid")
 
