@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rpathfix VERSION 1.1.0 LANGUAGES CXX
+project(rpathfix VERSION 1.2.0 LANGUAGES CXX
         DESCRIPTION "Explains and repairs \"Library not loaded\" in conda environments on macOS")
 
 option(RPATHFIX_BUILD_COMMAND "Build the rpathfix command" ${PROJECT_IS_TOP_LEVEL})

@@ -16,7 +16,7 @@ dependencies:
   - liblief 0.17.*
   - libboost-devel >=1.86
   - fmt >=11
-  - cli11 >=2.4
+  - cli11 >=2.5
   - openssl 3.*
   - libutf8proc >=2.11
   - yaml 0.2.*

@@ -54,7 +54,7 @@ typedef struct rpathfix_reply rpathfix_reply;
  * - any other status, to have the search do without this name or build. `reply` may then say why, for people. */
 typedef int (*rpathfix_catalog)(void* context, const char* question, rpathfix_reply* reply);
 
-/* The release of the library, such as "1.1.0". */
+/* The release of the library, such as "1.2.0". */
 RPATHFIX_API const char* rpathfix_version(void);
 /* The last macOS whose loader is known, such as "27.0". */
 RPATHFIX_API const char* rpathfix_newest_macos(void);

@@ -90,6 +90,8 @@ Options options_from_json(const char* text, rpathfix_progress progress, void* co
   request.take_into("refused", options.refused);
   request.take_into("ignore_dyld_variables", options.ignore_dyld_variables);
   request.take_into("standalone", options.standalone);
+  request.take_into("prefixes", options.prefixes);
+  request.take_into("names", options.names);
   request.finish();
   if (progress != nullptr) {
     options.progress = [progress, context](const Progress& at) {

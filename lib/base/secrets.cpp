@@ -133,8 +133,6 @@ bool lacks_only_scheme(std::string_view word) {
 
 std::string hidden_in_word(std::string_view word, std::string_view previous) {
   if (previous.starts_with("--") && !text::contains(previous, "=") && names_a_secret(previous)) return stars_for(word);
-  // A client may print the headers of a request that failed.
-  if ((previous == "Basic" || previous == "Bearer") && text::lower(word) != word) return stars_for(word);
   std::size_t start = std::min(word.find_first_not_of(opening_marks), word.size());
   bool is_channel = previous == "-c" || previous == "--channel";
   if (const std::size_t equals = word.find_first_of("=:/", start); equals != nowhere && word[equals] == '=') {
@@ -151,6 +149,14 @@ std::string hidden_in_word(std::string_view word, std::string_view previous) {
 
 }  // namespace
 
-std::string hide_secrets(std::string_view text) { return text::replace_words(text, hidden_in_word); }
+std::string hide_secrets(std::string_view text) {
+  const bool is_header = text::contains(text, "uthorization") || text::contains(text, "AUTHORIZATION");
+  return text::replace_words(text, [&](std::string_view word, std::string_view previous) {
+    // A client may print the headers of a request that failed. But a folder may be called "Visual Basic Tools".
+    const bool is_credential = (previous == "Basic" || previous == "Bearer") && text::lower(word) != word &&
+                               (is_header || (previous == "Bearer" && !text::contains(word, "/")));
+    return is_credential ? stars_for(word) : hidden_in_word(word, previous);
+  });
+}
 
 }  // namespace rpathfix

@@ -242,8 +242,12 @@ class TreePrinter {
 }  // namespace render
 
 std::string to_text(const Trace& trace, const TextOptions& options) {
-  if (options.quiet) return trace.loads() ? "" : render::Style::plain(trace.dyld_message()) + "\n";
-  return render::TreePrinter(trace, options).print();
+  if (!options.quiet) return render::TreePrinter(trace, options).print();
+  if (trace.loads()) return {};
+  std::string lines;
+  for (const std::string_view line : text::split(trace.dyld_message(), '\n'))
+    lines += render::Style::plain(line) + "\n";
+  return lines;
 }
 
 }  // namespace rpathfix

@@ -47,13 +47,27 @@ TEST(Secrets, PassNoWayOut) {
 }
 
 TEST(Secrets, LeavePathsSpecsAndSymbolsAlone) {
-  for (const char* text :
-       {"/Users/t/conda/token/a.dylib", "/opt/homebrew/opt/icu4c@74/lib:/opt/homebrew/opt/python@3.9/lib",
-        "tried:@rpath/t/a.dylib", "missing-library:*/python@3.9/*", "file:///Users/t/channel", "tokenizers=0.13",
-        "lib/python3.9/site-packages/spacy/token/a.so", "ruamel.yaml/token/a.so", "numpy.libs/t/a.dylib", "token/a.so",
-        "Token::operator=(Token const&)", "std::operator/(a)::b", "git+ssh://git@git.example/a.git@main",
-        "git+https://${USER}:${PASSWORD}@git.example/a", "https://pkgs.example:8443/@scope/a", "conda-forge/osx-64::a",
-        "ann@mac.local", "Basic usage", "/Users/a/my.app/t/x"}) {
+  for (const char* text : {"/Users/t/conda/token/a.dylib",
+                           "/opt/homebrew/opt/icu4c@74/lib:/opt/homebrew/opt/python@3.9/lib",
+                           "tried:@rpath/t/a.dylib",
+                           "missing-library:*/python@3.9/*",
+                           "file:///Users/t/channel",
+                           "tokenizers=0.13",
+                           "lib/python3.9/site-packages/spacy/token/a.so",
+                           "ruamel.yaml/token/a.so",
+                           "numpy.libs/t/a.dylib",
+                           "token/a.so",
+                           "Token::operator=(Token const&)",
+                           "std::operator/(a)::b",
+                           "git+ssh://git@git.example/a.git@main",
+                           "git+https://${USER}:${PASSWORD}@git.example/a",
+                           "https://pkgs.example:8443/@scope/a",
+                           "conda-forge/osx-64::a",
+                           "ann@mac.local",
+                           "Basic usage",
+                           "/a/Visual Basic Tools/x",
+                           "/a/Intro Basic Python",
+                           "/Users/a/my.app/t/x"}) {
     EXPECT_EQ(hide_secrets(text), text);
   }
 }

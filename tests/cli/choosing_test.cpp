@@ -76,6 +76,7 @@ TEST_F(Choosing, APixiWorkspaceStandsForItsDefaultOrItsOnlyEnvironment) {
 TEST_F(Choosing, AWorkspaceWinsOverAnActiveBaseAlone) {
   const std::string usual = add_workspace_env("default");
   EXPECT_EQ(chosen_by({"--cwd", workspace, "--env", "CONDA_PREFIX=" + base}), usual);
+  EXPECT_EQ(chosen_by({"--cwd", workspace, "--env", "VIRTUAL_ENV=" + base}), base);
   for (const std::string& active : {mac.add_environment("lab"), add_workspace_env("gpu")})
     EXPECT_EQ(chosen_by({"--cwd", workspace, "--env", "CONDA_PREFIX=" + active}), active);
 }

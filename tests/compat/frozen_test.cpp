@@ -11,6 +11,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "compat/programs.h"
+#include "support/linker.h"
 #include "support/run.h"
 #include "support/small_mac.h"
 
@@ -57,6 +58,7 @@ void expect_kept(const Json& then, const Json& now, const std::string& place) {
 std::string output_on_small_mac(std::vector<std::string> command) {
   const SmallMac mac;
   mac.add_tool({"@loader_path"});
+  mac.write("/pen/bin/pen", link_program({.needs = {{SmallMac::libfoo}}}), 0755);
   command.push_back(mac.root());
   return output_of(command);
 }
@@ -73,13 +75,15 @@ void expect_same_json(const std::string& client, const std::vector<std::string>&
 }
 
 TEST(FrozenClient, OfEachReleaseStillGetsItsJson) {
-  for (const char* client : {"client_1_1", "client_1_1_c"}) expect_same_json(client, {program(client)});
+  for (const char* client : {"client_1_1", "client_1_1_c", "client_1_2", "client_1_2_c"})
+    expect_same_json(client, {program(client)});
 }
 
 TEST(FrozenPythonClient, StillGetsItsAttributes) {
   const char* python = std::getenv("RPATHFIX_PYTHON");
   if (python == nullptr) GTEST_SKIP() << "RPATHFIX_PYTHON names no python that has the package";
-  expect_same_json("client_1_1_py", {python, RPATHFIX_SOURCE_DIR "/tests/compat/client_1_1_py.py"});
+  for (const std::string client : {"client_1_1_py", "client_1_2_py"})
+    expect_same_json(client, {python, RPATHFIX_SOURCE_DIR "/tests/compat/" + client + ".py"});
 }
 
 void expect_documented(const Json& value, const std::string& page) {

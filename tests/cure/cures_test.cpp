@@ -122,6 +122,26 @@ TEST_F(CuresTest, AProviderIsFoundInACachedArchive) {
   EXPECT_THAT(commands_of(only("error[missing-library]")), IsEmpty());
 }
 
+class ManyRepairs : public World {
+ protected:
+  /// The bases of the first finding's cures, after one more package has lost its library.
+  Paths bases_after_losing(const std::string& name) const {
+    const std::string library = env.dylib("lib" + name + ".dylib");
+    env.package(name, {library, env.module(name, {.needs = {{"@rpath/lib" + name + ".dylib"}}})}, {.cached = true});
+    mac.remove(library);
+    Paths bases;
+    const Report report = check();
+    for (const Cure& cure : report.findings().front().cures()) bases.push_back(cure.basis());
+    return bases;
+  }
+};
+
+TEST_F(ManyRepairs, TheirReinstallsAreOfferedButNotSimulated) {
+  for (const char* name : {"ant", "bee", "cow"})
+    EXPECT_THAT(bases_after_losing(name), ElementsAre("simulated", "simulated"));
+  EXPECT_THAT(bases_after_losing("doe"), ElementsAre("simulated", "recorded"));
+}
+
 }  // namespace
 
 }  // namespace rpathfix::test

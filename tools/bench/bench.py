@@ -1,7 +1,4 @@
-"""Measures rpathfix beside its peers, and prints Markdown tables. Use it through `./dev bench`.
-
-Each command runs once to warm the disk cache. Then they take turns, so that a busy moment costs them all alike.
-"""
+"""Measures rpathfix beside its peers, and prints Markdown tables. Use it through `./dev bench`."""
 
 import argparse
 import itertools
@@ -9,24 +6,20 @@ import json
 import os
 import platform
 import shutil
-import statistics
-import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
 import archives
 import broken
 import generate
+import real
 import update
 from generate import PREFIX
+from harness import MIB, Bench, Command, Cost, copy_of, mebibytes, output_of, print_costs, print_table, progress
+from interfaces import measure_interfaces
 
-MIB = 1 << 20
 MEMORY_TARGET = 64 * MIB
-
-Command = Sequence[str | Path]
 
 # Each is made at this size, and at ten times as much.
 FAULTS: dict[str, tuple[Callable[[Path, int], None], int]] = {
@@ -36,85 +29,18 @@ FAULTS: dict[str, tuple[Callable[[Path, int], None], int]] = {
     "libraries in a chain of foreign paths": (broken.foreign_chain, 60),
     "other environments with the 20 MB library that 20 modules miss": (broken.neighbours, 1),
 }
+CHAINS = (100, 1000)
 UPDATES = {"pandas and 49 small packages": "pandas-*", "every package and some small ones, 50 in all": "*"}
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float  # The median.
-    cpu_seconds: float  # Likewise.
-    memory: int  # The highest peak.
-    read: int
-
-
-@dataclass(frozen=True)
-class Bench:
-    build: Path
-    peers: Path
-    work: Path
-    runs: int
-
-    def program(self, name: str) -> Path:
-        return self.build / "tools/bench" / name
-
-    def rpathfix(self, sysroot: Path, *arguments: str | Path) -> Command:
-        return [self.build / "bin/rpathfix", *arguments, "--sysroot", sysroot, "--prefix", PREFIX]
-
-    def run_once(self, name: str, command: Command, status: int) -> Cost:
-        result = subprocess.run([self.program("measure"), *command], capture_output=True, text=True, check=True)
-        ended, seconds, cpu_seconds, memory, read = result.stdout.split()
-        if int(ended) != status:
-            sys.exit(f"bench: {name} exited with {ended}, not {status}\n{result.stderr}")
-        return Cost(float(seconds), float(cpu_seconds), int(memory), int(read))
-
-    def measure(self, commands: dict[str, Command], finds_errors: Collection[str] = ()) -> dict[str, Cost]:
-        costs: dict[str, list[Cost]] = {name: [] for name in commands}
-        for _ in range(1 + self.runs):
-            for name, command in commands.items():
-                costs[name].append(self.run_once(name, command, status=int(name in finds_errors)))
-        return {
-            name: Cost(
-                statistics.median(run.seconds for run in runs),
-                statistics.median(run.cpu_seconds for run in runs),
-                max(run.memory for run in runs),
-                runs[-1].read,
-            )
-            for name, (_, *runs) in costs.items()
-        }
-
-
-def progress(text: str) -> None:
-    print(f"bench: {text}", file=sys.stderr, flush=True)
-
-
-def output_of(command: Command, check: bool = True) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=check).stdout
-
-
-def copy_of(sysroot: Path, copy: Path) -> Path:
-    return Path(shutil.copytree(sysroot, copy, symlinks=True))
-
-
-def break_pandas(bench: Bench, sysroot: Path) -> Path:
-    """Leaves liblapack.3.dylib dangling, and returns a file with the error that follows."""
-    link = Path(f"{sysroot}{PREFIX}/lib/liblapack.3.dylib")
-    link.unlink()
-    link.symlink_to("libopenblasp-r0.3.17.dylib")
-    module = f"/{next(sysroot.rglob('_umath_linalg*.so')).relative_to(sysroot)}"
-    trace = json.loads(output_of(bench.rpathfix(sysroot, "tree", module, "--format", "json"), check=False))
-    paste = bench.work / "error.txt"
-    paste.write_text(f"ImportError: {trace['dyld_message']}\n")
-    return paste
-
-
-def measure_pandas(bench: Bench, original: Path) -> dict[str, Cost]:
-    sysroot = copy_of(original, bench.work / "pandas")
-    # Installing off a Mac leaves stale signatures, and the common case is a healthy environment.
-    output_of(bench.rpathfix(sysroot, "fix", "--yes"))
+def measure_pandas(bench: Bench, uncached: Path) -> dict[str, Cost]:
+    original = real.with_cache(uncached, bench.work / "stale")
+    sysroot = real.signed(bench, original, "pandas")
     dangling = copy_of(sysroot, bench.work / "dangling")
-    paste = break_pandas(bench, dangling)
+    paste = real.break_lapack(bench, dangling)
 
-    prefix = f"{sysroot}{PREFIX}"
+    # The peers get no cache, which they would walk into.
+    prefix = f"{uncached}{PREFIX}"
     images = output_of([bench.program("floor"), prefix]).splitlines()
     get_linkages = Path(__file__).with_name("get_linkages.py")
     progress(f"measuring pandas, which has {len(images)} images")
@@ -136,6 +62,31 @@ def measure_pandas(bench: Bench, original: Path) -> dict[str, Cost]:
         )
     os.sync()
     return bench.measure(commands, finds_errors=["rpathfix check, stale signatures", "rpathfix explain"])
+
+
+def measure_names(bench: Bench, originals: Path) -> dict[str, Cost]:
+    progress("measuring JupyterLab and pillow")
+    lab = real.with_cache(originals / "scipy-intel", bench.work / "lab")
+    dangling = copy_of(lab, bench.work / "dangling-lab")
+    real.break_lapack(bench, dangling)
+    pillow = real.with_cache(originals / "pillow", bench.work / "pillow")
+    stray = copy_of(pillow, bench.work / "stray")
+    Path(f"{stray}{PREFIX}/lib/python3.2/site-packages/stray").mkdir(parents=True)
+    commands = {
+        "check": bench.rpathfix(lab, "check"),
+        "check scipy": bench.rpathfix(lab, "check", "scipy"),
+        "tree of one module": bench.rpathfix(lab, "tree", "scipy.linalg._flapack"),
+        "tree scipy": bench.rpathfix(lab, "tree", "scipy"),
+        "check, broken": bench.rpathfix(dangling, "check"),
+        "check scipy, broken": bench.rpathfix(dangling, "check", "scipy"),
+        "pillow, check --quick": bench.rpathfix(pillow, "check", "--quick"),
+        "pillow with a stray folder, check --quick": bench.rpathfix(stray, "check", "--quick"),
+    }
+    for count in CHAINS:
+        generate.chain(bench.work / f"chain{count}", count)
+        commands[f"why, a chain of {count:,}"] = bench.rpathfix(bench.work / f"chain{count}", "why", "libchain0x")
+    os.sync()
+    return bench.measure(commands, finds_errors=["check, broken", "check scipy, broken"])
 
 
 def measure_generated(bench: Bench) -> dict[str, Cost]:
@@ -209,33 +160,24 @@ def measure_bundling(bench: Bench, pandas: Path) -> dict[str, Cost]:
     return bench.measure(commands)
 
 
-def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    print()
-    for row in [heading, ["---"] * len(heading), *rows]:
-        print(f"| {' | '.join(row)} |")
-
-
-def mebibytes(count: int) -> str:
-    return f"{count / MIB:.1f} MiB" if count else "not known"
-
-
-def print_costs(subject: str, costs: dict[str, Cost]) -> None:
-    rows = [
-        (name, f"{c.seconds * 1000:,.0f} ms", f"{c.cpu_seconds * 1000:,.0f} ms", mebibytes(c.memory), mebibytes(c.read))
-        for name, c in costs.items()
-    ]
-    print_table([subject, "Time", "CPU time", "Peak memory", "Read"], rows)
-
-
 def print_targets(costs: dict[str, Cost]) -> None:
     rows = []
 
     def row(work: str, target: str, measured: str, met: bool) -> None:
         rows.append([work, target, measured, "yes" if met else "**no**"])
 
-    for name, least in (("check --quick", 80), ("check", 30), ("check, stale signatures", 30)):
+    for name, least in (("check --quick", 120), ("check", 30), ("check, stale signatures", 20)):
         ratio = costs["delocate-listdeps --all"].seconds / costs[f"rpathfix {name}"].seconds
         row(f"`{name}` of pandas", f"{least} times as fast as delocate", f"{ratio:.0f} times", ratio >= least)
+    for name, beside, most in (
+        ("check scipy", "check", 1),
+        ("check scipy, broken", "check, broken", 1),
+        ("tree of one module", "check", 0.33),
+        ("pillow with a stray folder, check --quick", "pillow, check --quick", 1.1),
+        (f"why, a chain of {CHAINS[1]:,}", f"why, a chain of {CHAINS[0]:,}", 15),
+    ):
+        ratio = costs[name].seconds / costs[beside].seconds
+        row(f"`{name}`", f"at most {most} times `{beside}`", f"{ratio:.2f} times", ratio <= most)
     for name in ("check --quick", "check"):
         ratio = costs[f"{name}, 10x"].seconds / costs[f"{name}, 1x"].seconds
         row(f"`{name}` of ten times as much", "at most 12 times the time", f"{ratio:.1f} times", ratio <= 12)
@@ -258,8 +200,9 @@ def print_targets(costs: dict[str, Cost]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description="Measures rpathfix beside its peers.")
+    parser.add_argument("parts", nargs="*", metavar="PART", help="measure only these, such as pandas")
     parser.add_argument("--runs", type=int, default=7, help="how many runs each median is taken of (default: 7)")
-    for option in ("--build", "--peers", "--sysroot"):
+    for option in ("--build", "--peers", "--real"):
         parser.add_argument(option, type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.runs < 1:
@@ -271,19 +214,25 @@ def main() -> None:
         os.environ["PATH"] += os.pathsep + work
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         bench = Bench(args.build, args.peers, Path(work), args.runs)
-        pandas = measure_pandas(bench, args.sysroot)
-        generated = measure_generated(bench)
-        faulty = measure_broken(bench)
-        packed = measure_archives(bench, args.sysroot)
-        bundled = measure_bundling(bench, args.sysroot)
+        uncached = args.real / "pandas"
+        parts: dict[str, Callable[[], dict[str, Cost]]] = {
+            "pandas": lambda: measure_pandas(bench, uncached),
+            "names": lambda: measure_names(bench, args.real),
+            "interfaces": lambda: measure_interfaces(bench, uncached),
+            "generated": lambda: measure_generated(bench),
+            "broken": lambda: measure_broken(bench),
+            "archives": lambda: measure_archives(bench, uncached),
+            "bundling": lambda: measure_bundling(bench, uncached),
+        }
+        if unknown := set(args.parts) - set(parts):
+            parser.error(f"the parts are {', '.join(parts)}, not {', '.join(unknown)}")
+        costs = {name: parts[name]() for name in args.parts or parts}
 
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, warm cache, median of {args.runs} runs.")
-    print_costs("pandas for osx-arm64", pandas)
-    print_costs("Generated", generated)
-    print_costs("Broken", faulty)
-    print_costs("Archives", packed)
-    print_costs("Bundling", bundled)
-    print_targets(pandas | generated | faulty | packed)
+    for name, of_part in costs.items():
+        print_costs(name, of_part)
+    if not args.parts:
+        print_targets({name: cost for of_part in costs.values() for name, cost in of_part.items()})
 
 
 if __name__ == "__main__":

@@ -58,10 +58,10 @@ class Environment:
         with (self.prefix / path).open("rb") as file:
             return {"_path": path, "path_type": "hardlink", "sha256": hashlib.file_digest(file, "sha256").hexdigest()}
 
-    def record(self, name: str, files: list[str], version: str = "1.0") -> None:
+    def record(self, name: str, files: list[str], version: str = "1.0", depends: Sequence[str] = ()) -> None:
         paths = [self.entry(file) for file in files]
         record = {"name": name, "version": version, "build": "0", "subdir": "osx-arm64", "files": files}
-        text = json.dumps({**record, "paths_data": {"paths": paths}}, indent=2)
+        text = json.dumps({**record, "depends": depends, "paths_data": {"paths": paths}}, indent=2)
         self.write(f"conda-meta/{name}-{version}-0.json", text)
 
     def add_package(self, name: str, *library_options: str | Path) -> None:
@@ -87,6 +87,17 @@ def scaled(sysroot: Path, scale: int) -> None:
     environment = Environment(sysroot)
     for number in range(10 * scale):
         environment.add_package(f"package{number}")
+
+
+def chain(sysroot: Path, count: int) -> None:
+    """Each package requires the one before, and its library links that one's."""
+    environment = Environment(sysroot)
+    code = environment.assemble("link", ["_f"], [])
+    before: list[str] = []
+    for number in range(count):
+        leaf = f"libchain{number}x.dylib"
+        before = [environment.link(f"lib/{leaf}", code, "-dylib", "-install_name", f"@rpath/{leaf}", *before)]
+        environment.record(f"chain{number}", before, depends=[f"chain{number - 1}"] if number else [])
 
 
 def with_huge_library(sysroot: Path, content: Iterable[bytes]) -> None:

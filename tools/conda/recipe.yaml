@@ -1,7 +1,7 @@
 # The command, the shared library and its headers.
 package:
   name: rpathfix
-  version: 1.1.0  # from CMakeLists.txt, by ./dev generate
+  version: 1.2.0  # from CMakeLists.txt, by ./dev generate
 
 source:
   path: ../..

@@ -145,11 +145,11 @@ dev_demo() {
 }
 
 dev_bench() {
-  use_real_environments pandas
+  use_real_environments pandas pillow scipy-intel
   use_conda_tools
   configure release
-  compile rpathfix_command bench_programs
-  python "$root/tools/bench/bench.py" --build "$tree" --peers "$conda_tools" --sysroot "$RPATHFIX_REAL_ENVS/pandas" "$@"
+  compile rpathfix_command bench_programs python_package
+  python "$root/tools/bench/bench.py" --build "$tree" --peers "$conda_tools" --real "$RPATHFIX_REAL_ENVS" "$@"
 }
 
 # Prints the archive's path, and then the wheel's.

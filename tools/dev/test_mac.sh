@@ -36,7 +36,8 @@ as_on_mac() (
   quietly dev_demo || die "the demo fails as on $1"
   # There, micromamba would stop at its attempt to run that python.
   [ ! -e "$root/build/demo/envs/lab/bin/pip" ] || die "the demo installs pip, so it would need Rosetta"
-  quietly dev_test || die "the tests fail as on $1"
+  # Those two test the headers and the installed files with a compiler, which no kind of Mac changes.
+  quietly dev_test -E 'EachPublicHeaderStandsAlone|ProgramsBuildAgainstTheInstalledPackage' || die "the tests fail as on $1"
   echo "ok   the demo and the tests, as on $1"
 )
 

@@ -1,7 +1,7 @@
 # The Python package, which uses the library and the command of its environment.
 package:
   name: python-rpathfix
-  version: 1.1.0  # from CMakeLists.txt, by ./dev generate
+  version: 1.2.0  # from CMakeLists.txt, by ./dev generate
 
 source:
   path: ../..
@@ -18,7 +18,7 @@ requirements:
     - setuptools
   run:
     - python >=3.9
-    - rpathfix >=1.1,<2
+    - rpathfix >=1.2,<2
 
 tests:
   - script:

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <optional>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "help.h"
 #include "package_fix.h"
 #include "rpathfix/rpathfix.h"
 #include "signals.h"
@@ -143,19 +141,16 @@ class Runner {
     const Uninterrupted writing;
     const std::vector<EditedFile> files =
         edit_files(arguments_.operands, arguments_.edits, {.dry_run = arguments_.dry_run}, options_);
-    std::string outlook;
+    if (arguments_.dry_run) {
+      console_.print(rendered(files));
+      return Status::sound;
+    }
     for (const EditedFile& file : files) {
       const std::string name = printable(arguments_.operands.size() == 1 ? arguments_.operand() : file.path());
-      for (const std::string& warning : file.warnings()) {
+      for (const std::string& warning : file.warnings())
         console_.tell(fmt::format("rpathfix: warning: {}: {}\n", name, printable(warning)));
-      }
-      outlook += fmt::format("{} {}.\n", name, file.changed() ? "would be changed" : "is already as asked");
     }
-    if (arguments_.dry_run) {
-      console_.print(arguments_.json() ? to_json(files) : outlook + "Nothing was changed.\n");
-    } else if (arguments_.json()) {
-      print_after_change(to_json(files));
-    }
+    if (arguments_.json()) print_after_change(to_json(files));
     return Status::sound;
   }
 
@@ -201,15 +196,8 @@ class Runner {
     const std::vector<Rule> chosen = all ? rpathfix::rules() : std::vector{rule(arguments_.operand())};
     if (arguments_.json()) {
       console_.print(to_json(chosen));
-    } else if (all) {
-      std::vector<Row> rows;
-      std::ranges::transform(chosen, std::back_inserter(rows),
-                             [](const Rule& one) { return Row{one.name(), one.summary()}; });
-      console_.print(two_columns(rows) + "\nMore: rpathfix rules NAME\n");
     } else {
-      const Rule& one = chosen.front();
-      const char* end = one.explanation().ends_with('\n') ? "" : "\n";
-      console_.print(fmt::format("{}: {}\n\n{}{}", one.name(), one.summary(), one.explanation(), end));
+      console_.print(all ? to_text(chosen) : to_text(chosen.front()));
     }
     return Status::sound;
   }

@@ -10,6 +10,19 @@
 namespace rpathfix::cli {
 namespace {
 
+struct Row {
+  std::string term;
+  std::string meaning;
+};
+
+std::string two_columns(std::span<const Row> rows) {
+  std::size_t width = 0;
+  for (const Row& row : rows) width = std::max(width, row.term.size());
+  std::string text;
+  for (const Row& row : rows) text += fmt::format("  {:{}}  {}\n", row.term, width, row.meaning);
+  return text;
+}
+
 /// Levenshtein's distance.
 std::size_t typing_distance(std::string_view typed, std::string_view meant) {
   std::vector<std::size_t> row(meant.size() + 1);
@@ -37,14 +50,6 @@ std::string option_lines(std::optional<Command> command) {
 }
 
 }  // namespace
-
-std::string two_columns(std::span<const Row> rows) {
-  std::size_t width = 0;
-  for (const Row& row : rows) width = std::max(width, row.term.size());
-  std::string text;
-  for (const Row& row : rows) text += fmt::format("  {:{}}  {}\n", row.term, width, row.meaning);
-  return text;
-}
 
 std::string general_help() {
   std::vector<Row> commands;

@@ -9,17 +9,8 @@
 
 namespace rpathfix::cli {
 
-/// A line in a two-column list.
-struct Row {
-  std::string term;
-  std::string meaning;
-};
-
 std::string general_help();
 std::string command_help(const Synopsis& synopsis);
-
-/// The rows with their meanings aligned.
-std::string two_columns(std::span<const Row> rows);
 
 /// The name that a slip of the fingers could have turned into `typed`, or "".
 std::string nearest_of(std::span<const std::string> names, std::string_view typed);

@@ -149,7 +149,8 @@ std::optional<std::string> workspace_environment(const fs::Disk& disk, const std
 std::optional<std::string> implied_environment(const fs::Disk& disk, const Variables& variables,
                                                const std::string& cwd) {
   std::optional<std::string> active = active_environment(disk, variables);
-  if (active && !is_root(disk, *active)) return active;
+  if (active && (!is_root(disk, *active) || disk.same_folder(*active, value_of(variables, "VIRTUAL_ENV"))))
+    return active;
   const std::string envs = workspace_envs(disk, cwd);
   std::optional<std::string> own =
       envs.empty() ? std::nullopt : workspace_environment(disk, std::string(path::parent(path::parent(envs))));

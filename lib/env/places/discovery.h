@@ -43,7 +43,7 @@ std::string workspace_envs(const fs::Disk& disk, const std::string& cwd);
 std::optional<std::string> workspace_environment(const fs::Disk& disk, const std::string& workspace);
 
 /// The real prefix that is meant when none is named: the active one, or that of the pixi workspace around `cwd`. The
-/// workspace wins over an active base, which most shells activate unasked.
+/// workspace wins over a base that conda has activated, since most shells do that unasked.
 std::optional<std::string> implied_environment(const fs::Disk& disk, const Variables& variables,
                                                const std::string& cwd);
 

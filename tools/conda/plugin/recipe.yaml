@@ -1,7 +1,7 @@
 # The conda plugin, which belongs in the base environment, beside conda.
 package:
   name: conda-rpathfix
-  version: 1.1.0  # from CMakeLists.txt, by ./dev generate
+  version: 1.2.0  # from CMakeLists.txt, by ./dev generate
 
 source:
   path: ../../..

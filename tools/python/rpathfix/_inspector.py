@@ -89,7 +89,7 @@ class Inspector:
         return answer_in(self._ask("preview_search", result_behind(search), request({"plans": listed(plans)})), Preview)
 
     def trace(self, file: AnyPath) -> Trace:
-        """Simulates the launch of a program, or the host's dlopen of any other file."""
+        """Simulates the launch of a program, or the host's dlopen of any other file, or of an import's modules."""
         return answer_in(self._ask("trace", request({"file": file})), Trace)
 
     def trace_dlopen(self, name: AnyPath) -> Trace:

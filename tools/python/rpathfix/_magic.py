@@ -25,8 +25,10 @@ def _kernel_variables() -> dict[str, str]:
     if "CONDA_PREFIX" in os.environ:
         # As conda itself notes an earlier one, which -n can then still find.
         variables["CONDA_PREFIX_0"] = os.environ["CONDA_PREFIX"]
-    is_venv = os.path.isfile(os.path.join(sys.prefix, "pyvenv.cfg"))
-    return {**variables, "VIRTUAL_ENV" if is_venv else "CONDA_PREFIX": sys.prefix}
+    if not os.path.isfile(os.path.join(sys.prefix, "pyvenv.cfg")):
+        variables["CONDA_PREFIX"] = sys.prefix
+    # For conda's too, or a pixi workspace around the notebook would win over a base.
+    return {**variables, "VIRTUAL_ENV": sys.prefix}
 
 
 def _show_output(process: subprocess.Popen[bytes]) -> None:

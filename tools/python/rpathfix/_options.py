@@ -31,6 +31,8 @@ class Options(TypedDict, total=False):
     jobs: int
     ignore_dyld_variables: bool
     standalone: bool
+    prefixes: AnyPaths
+    names: str | Iterable[str]
 
 
 def listed(paths: AnyPaths) -> Iterable[AnyPath]:
@@ -39,6 +41,10 @@ def listed(paths: AnyPaths) -> Iterable[AnyPath]:
 
 
 def options_request(options: Options) -> bytes:
-    return request(
-        {**options, "ignore": listed(options.get("ignore", ())), "refused": listed(options.get("refused", ()))}
-    )
+    lists = {
+        "ignore": options.get("ignore", ()),
+        "refused": options.get("refused", ()),
+        "prefixes": options.get("prefixes", ()),
+        "names": options.get("names", ()),
+    }
+    return request({**options, **{name: listed(given) for name, given in lists.items()}})

@@ -21,7 +21,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Cure:
-    """One way out of a finding."""
+    """One way to cure a finding."""
 
     purpose: str
     steps: list[list[str]]
@@ -117,6 +117,9 @@ class CheckedEnvironment:
     prefix: str
     name: str
     broken: bool
+    python: str
+    arch: str
+    checked: int
 
 
 @dataclass(frozen=True)
@@ -204,7 +207,7 @@ class PackageChange:
 
 @dataclass(frozen=True)
 class Preview(Answer):
-    """What a client's plan would break and mend."""
+    """What a client's plan would break and cure."""
 
     broken: bool
     prefix: str
@@ -331,13 +334,15 @@ class Dependent:
 
 @dataclass(frozen=True)
 class Library:
-    """One real file that Inspector.why() found, or one library that is asked for and absent."""
+    """A real file that Inspector.why() found, a library that is asked for and absent, or a package with no library."""
 
     path: str
     load_path: str
     package: str
     prefix: str
     needed_by: list[Dependent]
+    kind: str
+    environment: str
 
 
 @dataclass(frozen=True)
