@@ -147,9 +147,18 @@ std::string hidden_in_word(std::string_view word, std::string_view previous) {
   return std::string(word.substr(0, start)) + (is_url ? hidden_in_url(value) : hidden_in_path(value));
 }
 
+/// One word with no sign of a URL or a setting, as nearly every string of an answer is.
+bool is_plain_name_or_path(std::string_view text) {
+  // With no early exit, the compiler tests many bytes at once.
+  unsigned char has_sign = 0;
+  for (const char c : text) has_sign |= static_cast<unsigned char>(c) <= ' ' || c == ':' || c == '=' ? 1U : 0U;
+  return has_sign == 0 && !text::contains(text, text.starts_with('/') ? "/http" : "/");
+}
+
 }  // namespace
 
 std::string hide_secrets(std::string_view text) {
+  if (is_plain_name_or_path(text)) return std::string(text);
   const bool is_header = text::contains(text, "uthorization") || text::contains(text, "AUTHORIZATION");
   return text::replace_words(text, [&](std::string_view word, std::string_view previous) {
     // A client may print the headers of a request that failed. But a folder may be called "Visual Basic Tools".

@@ -12,6 +12,7 @@ import that dies in the loader, and adds `%rpathfix`.
 from rpathfix._answers import Results, printable
 from rpathfix._callbacks import Progress
 from rpathfix._catalog import Build, BuildQuery, Catalog, Unavailable, builds_in
+from rpathfix._extension import load_ipython_extension, unload_ipython_extension
 from rpathfix._files import command_path
 from rpathfix._functions import (
     apply,
@@ -25,7 +26,6 @@ from rpathfix._functions import (
     version,
 )
 from rpathfix._inspector import Inspector
-from rpathfix._ipython import load_ipython_extension, unload_ipython_extension
 from rpathfix._library import Error
 from rpathfix._options import Options
 from rpathfix._packaging import Bundle, BundledLibrary, Edit, EditedFile, bundle, edit, hook, sign

@@ -5,15 +5,15 @@ A wheel holds its own. The conda package uses those of its environment, which is
 
 from __future__ import annotations
 
+import os
 import sys
-from pathlib import Path
 
-_NATIVE = Path(__file__).with_name("_native")
+_NATIVE = os.path.join(os.path.dirname(__file__), "_native")
 
 
 def _installed(in_wheel: str, in_conda: str) -> str | None:
-    file = _NATIVE / in_wheel if _NATIVE.is_dir() else Path(sys.base_prefix, in_conda)
-    return str(file) if file.is_file() else None
+    file = os.path.join(_NATIVE, in_wheel) if os.path.isdir(_NATIVE) else os.path.join(sys.base_prefix, in_conda)
+    return file if os.path.isfile(file) else None
 
 
 def library_path() -> str | None:

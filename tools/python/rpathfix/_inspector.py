@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import tempfile
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
@@ -74,6 +73,8 @@ class Inspector:
 
         They must be of one environment. It keeps pins, and removes no package that the user asked for.
         """
+        import tempfile  # Here, since it would add a tenth to every import of this package.
+
         with contextlib.ExitStack() as stack:
             fields = {
                 "findings": None if findings is None else positions_in(report, findings),

@@ -85,12 +85,12 @@ def _magic(line: str) -> None:
     run_magic(line, "\n".join(_messages_of(_chain_of(getattr(sys, "last_value", None)))))
 
 
-def load_ipython_extension(shell: InteractiveShell) -> None:
+def load(shell: InteractiveShell) -> None:
     shell.register_magic_function(_magic, "line", "rpathfix")
     shell.events.register("post_run_cell", _after_cell)
 
 
-def unload_ipython_extension(shell: InteractiveShell) -> None:
+def unload(shell: InteractiveShell) -> None:
     shell.magics_manager.magics["line"].pop("rpathfix", None)
     with contextlib.suppress(ValueError):
         shell.events.unregister("post_run_cell", _after_cell)
