@@ -4,7 +4,9 @@
 #include "package/client_output.h"
 
 #include <algorithm>
+#include <compare>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -13,10 +15,34 @@
 namespace rpathfix::package {
 namespace {
 
+/// The first brace before a key, a closing brace or the end; or else the size of the text.
+std::size_t start_of_object(std::string_view text) {
+  for (std::size_t brace = text.find('{'); brace != std::string_view::npos; brace = text.find('{', brace + 1)) {
+    const std::size_t next = text.find_first_not_of(" \t\r\n", brace + 1);
+    if (next == std::string_view::npos || text[next] == '"' || text[next] == '}') return brace;
+  }
+  return text.size();
+}
+
 bool is_plan_or_failure(const env::Json& object) {
   return object["actions"].is_object() || !object["actions"].items().empty() || object["environment"].is_object() ||
          object["success"].is_false() || !object["exception_name"].string().empty() ||
          !object["solver_problems"].items().empty();
+}
+
+enum class Likeness : std::uint8_t { none, success, plan_or_failure };
+
+/// How likely an object is to be the answer.
+struct Rank {
+  Likeness likeness = Likeness::none;
+  std::size_t size = 0;
+
+  auto operator<=>(const Rank&) const = default;
+};
+
+Rank rank_of(const env::Json& object, std::size_t size) {
+  if (is_plan_or_failure(object)) return {Likeness::plan_or_failure, 0};
+  return {object["success"].is_true() ? Likeness::success : Likeness::none, size};
 }
 
 std::vector<std::string> logged_at(const env::Json& answer, std::string_view level) {
@@ -51,34 +77,34 @@ std::string complaint_in_answer(const env::Json& answer) {
 }  // namespace
 
 ClientOutput::ClientOutput(std::string_view text) {
-  // Each try may read to the end of the text, and a client's own words have few such braces.
+  // A try that fails may have read to the end of the text. No client comes near either number.
   constexpr std::size_t most_broken = 64;
+  constexpr std::size_t most_objects = 200'000;
   std::size_t broken = 0;
-  std::pair<int, std::size_t> best_rank = {0, 0};
-  while (!text.empty() && broken < most_broken) {
-    const std::size_t brace = std::min(text.find('{'), text.size());
-    words_ += text.substr(0, brace);
-    text.remove_prefix(brace);
+  std::size_t objects = 0;
+  Rank best;
+  while (!text.empty() && broken < most_broken && objects < most_objects) {
+    const std::size_t start = start_of_object(text);
+    words_ += text.substr(0, start);
+    text.remove_prefix(start);
     const std::size_t size_before = text.size();
     if (env::Json object = env::Json::take_object(text); object.is_object()) {
-      const std::pair<int, std::size_t> rank =
-          is_plan_or_failure(object) ? std::pair<int, std::size_t>(2, 0)
-                                     : std::pair(object["success"].is_true() ? 1 : 0, size_before - text.size());
-      if (rank < best_rank) continue;
-      best_rank = rank;
+      ++objects;
+      const Rank rank = rank_of(object, size_before - text.size());
+      if (rank < best) continue;
+      best = rank;
       answer_ = std::move(object);
     } else if (!text.empty()) {
+      ++broken;
       words_ += '{';
       text.remove_prefix(1);
-      const std::size_t next = text.find_first_not_of(" \t\r\n");
-      if (next == std::string_view::npos || text[next] == '"') ++broken;
     }
   }
   // conda ends each report of progress with a zero byte.
   std::erase(words_, '\0');
-  has_broken_object_ = broken > 0 && best_rank.first < 2;
+  has_broken_object_ = (broken > 0 || !text.empty()) && best.likeness != Likeness::plan_or_failure;
   // What was found may then be a part of it.
-  if (has_broken_object_ && best_rank.first == 0) answer_ = {};
+  if (has_broken_object_ && best.likeness == Likeness::none) answer_ = {};
 }
 
 bool ClientOutput::tells_of_failure() const {

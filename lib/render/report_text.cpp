@@ -70,7 +70,8 @@ std::string findings_and_verdict(const Report& report, const TextOptions& option
 
 std::string to_text(const Report& report, const TextOptions& options) {
   TextOptions manner = options;
-  manner.lists_envs = report.envs().size() > (options.lists_envs ? 0 : 1);
+  // A pasted error says nothing of the rest of its environments.
+  manner.lists_envs = !report.subject().empty() && report.envs().size() > (options.lists_envs ? 0 : 1);
   if (options.quiet) return to_text(report.findings(), manner);
   return findings_and_verdict(report, manner) +
          (manner.lists_envs ? environment_lines(report, render::Style(options.color)) : "");
