@@ -8,6 +8,8 @@
 #include "package/archive_format.h"
 #include "scan/roots/imported_files.h"
 #include "scan/roots/named_files.h"
+#include "scan/roots/preloading.h"
+#include "scan/simulator.h"
 
 namespace rpathfix::api {
 namespace {
@@ -52,12 +54,18 @@ std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::
 /// From the folder's listing alone, which is all that most imports need.
 std::vector<scan::Root> imported_modules(const scan::ActivatedEnv& env, const std::string& name) {
   const scan::ImportedFiles found = scan::imported_files(env, name);
+  dyld::Settings searches_alone = env.settings();
+  searches_alone.check_symbols = searches_alone.check_signatures = false;
+  const scan::Simulator simulator(env.machine(), searches_alone);
+  const scan::Preloading preloading(env, simulator);
   std::vector<scan::Root> modules;
   for (const std::string& file : found.outside.empty() ? found.files : std::vector<std::string>()) {
     const fs::Resolved& real = env.disk().resolve(file);
     std::optional<scan::Root> root =
         real.is_file() && file.ends_with(".so") ? scan::root_for(env, real.path, false) : std::nullopt;
-    if (root && root->kind == scan::Root::Kind::module && !root->optional) modules.push_back(std::move(*root));
+    if (!root || root->kind != scan::Root::Kind::module || root->optional || root->host_is_app) continue;
+    preloading.run(*root);  // As a check does, or torchvision would seem broken without torch.
+    modules.push_back(std::move(*root));
   }
   return modules;
 }

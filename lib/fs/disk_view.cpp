@@ -50,7 +50,7 @@ FileType type_of(mode_t mode) {
 
 /// The type that came with the listing saves a system call for each entry. Some file systems give none.
 FileType type_of(DIR* folder, const dirent& entry) {
-  if (entry.d_type != DT_UNKNOWN) return type_of(DTTOIF(entry.d_type));
+  if (entry.d_type != DT_UNKNOWN) return type_of(static_cast<mode_t>(DTTOIF(entry.d_type)));
   struct stat info{};
   return ::fstatat(::dirfd(folder), entry.d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 ? type_of(info.st_mode)
                                                                                    : FileType::other;

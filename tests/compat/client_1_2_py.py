@@ -25,13 +25,14 @@ def show(*results: object) -> None:
 
 def main(sysroot: str) -> None:
     mac: rpathfix.Options = {"sysroot": sysroot, "variables": {"HOME": "/Users/a"}, "macos": "14.0"}
-    inspector = rpathfix.Inspector(prefixes=[PREFIX], names="base", standalone=False, **mac)
+    both: rpathfix.Options = {**mac, "prefixes": [PREFIX], "names": "base", "standalone": False}
+    inspector = rpathfix.Inspector(**both)
     report, trace = inspector.check(), inspector.trace(TOOL)
     show(report.envs, inspector.owner(TOOL), inspector.image(TOOL), inspector.why("tool"))
     show(trace.search_for("@rpath/libfoo.1.dylib"), report.findings[0].cures[0].is_repair)
     show(rpathfix.environments(**mac), rpathfix.settings_problems(**mac), rpathfix.rule("missing-rpath"))
     show(rpathfix.builds_in('{"tool": [{"name": "tool", "version": "2.0", "build": "0", "subdir": "osx-arm64"}]}'))
-    show(rpathfix.hook("bin/tool", fix=False, strict=True, prefix=PREFIX, **mac))
+    show(rpathfix.hook("bin/tool", fix=False, strict=True, **both))
     show(rpathfix.bundle("/pen", into="libs", dry_run=True, **mac), rpathfix.sign(TOOL, dry_run=True, **mac))
     show(rpathfix.printable("a\x1b"), [getattr(rpathfix, name).__name__ for name in CLASSES.split()])
 

@@ -36,6 +36,7 @@ TEST_F(Healthy, AModuleMayCountOnWhatItsDeclaredDependencyHasLoaded) {
                         env.module("torch/_C", {.needs = needs_torch.needs, .rpaths = {"@loader_path/lib"}})});
   env.package("torchvision", {env.module("torchvision/_C", needs_torch)}, {.depends = {"torch"}});
   EXPECT_THAT(labels(), IsEmpty());
+  EXPECT_TRUE(loads("torchvision"));
 }
 
 TEST_F(Healthy, AVenvsModuleMayCountOnWhatAPackageOfItsBaseHasLoaded) {

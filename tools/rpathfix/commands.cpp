@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 #include <optional>
 
 #include <fmt/format.h>
@@ -19,8 +20,8 @@ Status status_for(bool broken) { return broken ? Status::broken : Status::sound;
 /// Freeing all that a check has read takes a twentieth of its time, and the process is about to end.
 template <typename Handle>
 const Handle& kept_to_exit(Handle handle) {
-  static const Handle* const kept = new Handle(std::move(handle));  // NOLINT(cppcoreguidelines-owning-memory)
-  return *kept;
+  static auto* const kept = new std::list<Handle>();
+  return kept->emplace_back(std::move(handle));
 }
 
 std::vector<Repair> interrupted_among(std::vector<Repair> repairs) {
