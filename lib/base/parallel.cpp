@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <exception>
 #include <future>
 #include <mutex>
@@ -13,6 +14,9 @@ namespace rpathfix {
 namespace {
 
 thread_local bool is_worker = false;
+
+/// The disk is the bottleneck beyond this, and each thread takes address space.
+constexpr unsigned most_threads = 16;
 
 }  // namespace
 
@@ -39,8 +43,6 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
     }
   };
 
-  // The disk is the bottleneck beyond this, and each thread takes address space.
-  constexpr unsigned most_threads = 16;
   const unsigned wanted = std::min(jobs == 0 ? std::thread::hardware_concurrency() : jobs, most_threads);
   std::vector<std::thread> threads;
   threads.reserve(wanted);
@@ -57,6 +59,40 @@ void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std
   run();
   for (std::thread& thread : threads) thread.join();
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_drain(unsigned jobs, std::size_t count, const std::function<std::size_t()>& work) {
+  // Starting a thread costs as much as a few tasks.
+  constexpr std::size_t worth_a_thread = 8;
+  while (count > 0 && count < worth_a_thread) count += work() - 1;
+  if (count == 0) return;
+
+  std::mutex mutex;
+  std::condition_variable has_news;
+  std::size_t at_work = 0;
+  bool has_failed = false;
+  parallel_for(most_threads, jobs, [&](std::size_t /*worker*/) {
+    std::unique_lock lock(mutex);
+    for (;;) {
+      has_news.wait(lock, [&] { return count > 0 || at_work == 0 || has_failed; });
+      if (count == 0 || has_failed) return;
+      --count;
+      ++at_work;
+      lock.unlock();
+      std::size_t added = 0;
+      try {
+        added = work();
+      } catch (...) {
+        lock.lock();
+        has_failed = true;
+        has_news.notify_all();
+        throw;
+      }
+      lock.lock();
+      count += added;
+      if (--at_work == 0 || added > 0) has_news.notify_all();
+    }
+  });
 }
 
 void parallel_pair(unsigned jobs, const std::function<void()>& here, const std::function<void()>& elsewhere) {

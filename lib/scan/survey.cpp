@@ -51,7 +51,14 @@ class Surveyor {
   Survey run() && {
     collect_roots();
     add_hosts();
-    simulate(std::exchange(first_, {}));
+    // The rules will ask what is lost, and a short simulation leaves a core idle.
+    const auto compare_records = [&] { env_.lost_files(); };
+    const auto simulate_first = [&] { simulate(std::exchange(first_, {})); };
+    if (survey_.scope.whole() && !observe_) {
+      parallel_pair(env_.machine().setup().jobs, simulate_first, compare_records);
+    } else {
+      simulate_first();
+    }
     // Libraries that others name come last, or a long chain of them would be walked once for each link.
     simulate(take_unreached(true));
     simulate(take_unreached(false));
@@ -191,7 +198,7 @@ class Surveyor {
 
   /// Works in batches, so that only a few traces are in memory at once.
   void simulate(std::vector<Root> roots) {
-    constexpr std::size_t batch = 64;
+    constexpr std::size_t batch = 128;
     const std::size_t total = survey_.roots.size() + roots.size() + libraries_.size();
     for (std::size_t start = 0; start < roots.size(); start += batch) {
       env_.machine().report_progress("loading", survey_.roots.size(), total);

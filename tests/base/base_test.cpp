@@ -117,6 +117,19 @@ TEST(ParallelFor, RethrowsTheFirstFailure) {
   EXPECT_THAT([&] { parallel_for(100, 4, work); }, testing::ThrowsMessage<Error>("7"));
 }
 
+TEST(ParallelDrain, DoesEveryTaskThatOthersBringAndPassesOnAFailure) {
+  for (const unsigned jobs : {1U, 4U}) {
+    std::atomic<std::size_t> done = 0;
+    parallel_drain(jobs, 1, [&]() -> std::size_t { return done++ < 500 ? 3 : 0; });
+    EXPECT_EQ(done, 1 + (500 * 3));
+    const auto endless = [&]() -> std::size_t {
+      if (done++ == 2000) fail(errc::io, "lost");
+      return 2;
+    };
+    EXPECT_THROW(parallel_drain(jobs, 1, endless), Error);
+  }
+}
+
 TEST(ParallelPair, KeepsTheFirstOnThisThreadAndPassesOnAFailureOfEither) {
   const auto fails = [] { fail(errc::io, "lost"); };
   for (const unsigned jobs : {1U, 2U}) {

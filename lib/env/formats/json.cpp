@@ -35,6 +35,8 @@ Json Json::parse(std::string_view text) {
 }
 
 Json Json::parse_or_null(std::string_view text) {
+  // Most optional files are absent, and a process's first exception is slow.
+  if (text.empty()) return {};
   try {
     return parse(text);
   } catch (const Error&) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <iterator>
+#include <mutex>
 #include <utility>
 
 #include "base/folding.h"
@@ -115,23 +116,26 @@ Contents contents_of(const fs::Disk& disk, const Boundary& boundary, const std::
 
 Inventory::Inventory(const Machine& machine, const std::string& real_folder, std::size_t depth, Kept kept) {
   const Boundary boundary(machine.disk(), real_folder);
-  std::vector<std::string> folders = {real_folder};
-  for (std::size_t level = 0; !folders.empty() && level <= depth; ++level) {
-    std::vector<Contents> found(folders.size());
-    constexpr std::size_t worth_a_thread = 8;
-    parallel_for(folders.size(), folders.size() < worth_a_thread ? 1 : machine.setup().jobs,
-                 [&](std::size_t i) { found[i] = contents_of(machine.disk(), boundary, folders[i], level, kept); });
-    std::vector<std::string> below;
-    for (std::size_t i = 0; i < found.size(); ++i) {
-      if (found[i].closed) closed_folders_.push_back(folders[i]);
-      if (found[i].excluded) excluded_folders_.push_back(folders[i]);
-      std::ranges::move(found[i].folders, std::back_inserter(below));
-      std::ranges::move(found[i].files, std::back_inserter(files_));
-      std::ranges::move(found[i].links, std::back_inserter(links_));
-      append(listed_, found[i].listed);
-    }
-    folders = std::move(below);
-  }
+  std::mutex mutex;
+  std::vector<std::pair<std::string, std::size_t>> waiting = {{real_folder, 0}};
+  parallel_drain(machine.setup().jobs, waiting.size(), [&] {
+    std::unique_lock lock(mutex);
+    const auto [folder, level] = std::move(waiting.back());
+    waiting.pop_back();
+    lock.unlock();
+    Contents found = contents_of(machine.disk(), boundary, folder, level, kept);
+    if (level == depth) found.folders.clear();
+
+    lock.lock();
+    if (found.closed) closed_folders_.push_back(folder);
+    if (found.excluded) excluded_folders_.push_back(folder);
+    for (std::string& below : found.folders) waiting.emplace_back(std::move(below), level + 1);
+    std::ranges::move(found.files, std::back_inserter(files_));
+    std::ranges::move(found.links, std::back_inserter(links_));
+    append(listed_, found.listed);
+    return found.folders.size();
+  });
+  std::ranges::sort(excluded_folders_);
   std::ranges::sort(files_);
   std::ranges::sort(links_);
   std::ranges::sort(closed_folders_);
