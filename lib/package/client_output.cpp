@@ -1,5 +1,5 @@
-// Each brace may start an object, so the parser is tried there. Among the objects that it finds, the answer is the last
-// that has the keys of a plan or of a failure, and otherwise the longest.
+// The parser is tried at each brace that may start an object. Among the objects that it finds, the answer is the last
+// that has the keys of a plan or of a failure. Failing that, it is one that tells of success, or else the longest.
 
 #include "package/client_output.h"
 

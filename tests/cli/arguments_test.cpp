@@ -71,6 +71,7 @@ TEST_F(Arguments, AMistakeExitsTwoAndIsNamedOnStandardError) {
       {{"-qv"}, "cannot be used with --verbose"},
       {{"fix", "-yp"}, "-p needs a value"},
       {{"edit", "/a", "-change", "old"}, "-change needs OLD NEW"},
+      {{"edit", "-prepend_rpath", "/a", "--sign", "/b"}, "edit has no option -prepend_rpath"},
       {{"check", "-add_rpath", "/a"}, "check has no option -add_rpath"},
       {{"-p", base, "--macos", "sonoma"}, "sonoma"},
       {{"-p", base, "--arch", "riscv"}, "riscv"},

@@ -142,6 +142,16 @@ void store_options(const CommandLine& line, Arguments& arguments) {
   chosen.prefixes = chosen.names = {};
 }
 
+/// A flag of some install_name_tool that we lack, such as -prepend_rpath, would pass for -p and its value.
+void check_edit_flags(std::span<const std::string> words, const CommandLine& line) {
+  for (const GivenOption& given : line.options) {
+    const char letter = option_spelt(given.name)->letter;
+    if (given.values.empty() || (letter != 'p' && letter != 'n')) continue;
+    const std::string joined = std::string{'-', letter} + given.values.front();
+    if (std::ranges::count(words, joined) > 0) refuse("edit has no option " + joined);
+  }
+}
+
 void check_operands(const Arguments& arguments) {
   const Synopsis& synopsis = synopsis_of(arguments.command);
   const std::vector<std::string>& operands = arguments.operands;
@@ -180,6 +190,7 @@ void parse(const std::vector<std::string>& words, Arguments& arguments) {
   if (dashes != words.end()) arguments.operands.insert(arguments.operands.end(), dashes + 1, words.end());
   note_how_to_complain(line, arguments);
   if (!line.mistake.empty()) refuse(line.mistake);
+  if (arguments.command == Command::edit) check_edit_flags(words, line);
   store_options(line, arguments);
 
   if (line.has("--help")) {
