@@ -48,14 +48,6 @@ FileType type_of(mode_t mode) {
   return S_ISLNK(mode) ? FileType::link : FileType::other;
 }
 
-/// The type that came with the listing saves a system call for each entry. Some file systems give none.
-FileType type_of(DIR* folder, const dirent& entry) {
-  if (entry.d_type != DT_UNKNOWN) return type_of(static_cast<mode_t>(DTTOIF(entry.d_type)));
-  struct stat info{};
-  return ::fstatat(::dirfd(folder), entry.d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 ? type_of(info.st_mode)
-                                                                                   : FileType::other;
-}
-
 class OpenFile final : public Source {
  public:
   OpenFile(Descriptor file, std::uint64_t size, std::string path)
@@ -102,7 +94,11 @@ class DiskView final : public FileView {
       const dirent* entry = ::readdir(listing.get());  // NOLINT(concurrency-mt-unsafe): this stream is not shared
       if (entry == nullptr) break;
       const std::string_view name = entry->d_name;
-      if (name != "." && name != "..") entries.push_back({std::string(name), type_of(listing.get(), *entry)});
+      if (name == "." || name == "..") continue;
+      // The type that comes with the listing saves a system call for each entry. Some file systems give none.
+      entries.push_back({std::string(name), entry->d_type == DT_UNKNOWN
+                                                ? lstat(path::join(folder, name)).value.type
+                                                : type_of(static_cast<mode_t>(DTTOIF(entry->d_type)))});
     }
     const int error = errno;
     return {std::move(entries), fact_or_fail(error, folder)};
