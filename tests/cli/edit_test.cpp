@@ -28,6 +28,14 @@ TEST_F(EditCommand, GivesThePathsThatInstallNameToolGives) {
   EXPECT_TRUE(signature_is_valid(mac.read("/ours")));
 }
 
+TEST_F(EditCommand, APathInBracketsStaysAsItIs) {
+  const std::string file = mac.write("/[tool]", link_program({.rpaths = {"[a,b]", "[]"}}));
+  const Ran ran = rpathfix({"edit", "-rpath", "[a,b]", "[c]", "-rpath", "[]", "[d,]", "-add_rpath", "[[ee]]", file});
+  EXPECT_EQ(ran.out + ran.err, "");
+  EXPECT_THAT(output_of({"llvm-objdump", "--macho", "--rpaths", mac.at(file).string()}),
+              testing::EndsWith("\n[c]\n[d,]\n[[ee]]\n"));
+}
+
 TEST_F(EditCommand, ALazyLibraryIsShownAndChanged) {
   std::string bytes = link_program({.arch = "x86_64", .needs = {{"/usr/lib/libSystem.B.dylib"}, {"/x/libz.dylib"}}});
   bytes.at(bytes.find("/x/libz.dylib") - 24) = 0x20;  // LC_LAZY_LOAD_DYLIB

@@ -40,10 +40,18 @@ struct CommandLine {
   bool has(std::string_view name) const { return std::ranges::count(options, name, &GivenOption::name) > 0; }
 };
 
+/// CLI11 takes "[a,b]" for a list and "[[aa]]" for an escape. A NUL, which no argument has, hides the last bracket.
+std::string shielded(const std::string& word) { return word.ends_with(']') ? word + '\0' : word; }
+
+Words unshielded(Words words) {
+  for (std::string& word : words) std::erase(word, '\0');
+  return words;
+}
+
 void declare(CLI::App& app, const Option& option, CommandLine& line) {
   const std::string names = fmt::to_string(fmt::join(option.spellings(), ","));
   const auto take = [&line, name = option.name](const Words& values) {
-    line.options.push_back({name, values});
+    line.options.push_back({name, unshielded(values)});
     return true;
   };
   CLI::Option* declared =
@@ -72,6 +80,7 @@ CommandLine read_command_line(std::span<const std::string> words) {
   };
   Words reversed;
   std::ranges::remove_copy_if(words.rbegin(), words.rend(), std::back_inserter(reversed), has_empty_value);
+  std::ranges::transform(reversed, reversed.begin(), shielded);
   if (const auto empty = std::ranges::find_if(words, has_empty_value); empty != words.end())
     line.mistake = *empty + " needs a value";
   try {
@@ -82,7 +91,7 @@ CommandLine read_command_line(std::span<const std::string> words) {
     const Option* option = option_spelt(said.substr(0, said.find(':')));
     line.mistake = option != nullptr && error.get_name() == "ArgumentMismatch" ? lack_of_value(*option) : error.what();
   }
-  for (std::string& word : app.remaining())
+  for (std::string& word : unshielded(app.remaining()))
     (word.size() > 1 && word.front() == '-' ? line.unknown_options : line.others).push_back(std::move(word));
   return line;
 }
