@@ -59,6 +59,15 @@ TEST_F(Rules, DanglingLinksThatLostOneLibraryAreOneFinding) {
               testing::EndsWith("-c conda-forge 'libopenblas >=0.3.17'"));
 }
 
+TEST_F(Rules, ACureLeavesOutARequirementThatAnotherImplies) {
+  env.package("libopenblas", {env.dylib("libopenblasp-r0.3.30.dylib")}, {.version = "0.3.30"});
+  env.package("libblas", {env.link("libblas.3.dylib", "libopenblasp-r0.3.32.dylib")},
+              {.depends = {"libopenblas >=0.3.32,<1.0a0", "libopenblas >=0.3.32,<0.3.33.0a0"}});
+  env.module("numpy/core", {.needs = {{"@rpath/libblas.3.dylib"}}});
+  EXPECT_THAT(commands_of(only("error[dangling-link]")),
+              testing::Contains(testing::EndsWith("-c conda-forge 'libopenblas >=0.3.32,<0.3.33.0a0'")));
+}
+
 TEST_F(Rules, MissingFileTakesInTheLinksThatDangleBecauseOfIt) {
   scipy_over_openblas();
   env.module("numpy/core", {.needs = {{"@rpath/libblas.3.dylib"}}});

@@ -62,6 +62,30 @@ class SpecMaker {
   std::mt19937 random_{12};
 };
 
+TEST(MatchSpecTest, WhatASpecImpliesAdmitsEveryVersionThatItDoes) {
+  const auto spec = [](const std::string& text) { return MatchSpec::parse(text).value(); };
+  EXPECT_TRUE(spec("a >=0.3.32,<0.3.33.0a0").implies(spec("a >=0.3.32,<1.0a0")));
+  EXPECT_FALSE(spec("a >=0.3.32,<1.0a0").implies(spec("a >=0.3.32,<0.3.33.0a0")));
+  EXPECT_FALSE(spec("a >=1.2").implies(spec("a 1.2.*")));
+  EXPECT_FALSE(spec("a >=2").implies(spec("a >=1 *_mkl")));
+  EXPECT_FALSE(spec("a >=2").implies(spec("b >=1")));
+
+  SpecMaker maker;
+  std::size_t implied = 0;
+  for (int pair = 0; pair < 20000; ++pair) {
+    const std::optional<MatchSpec> narrow = MatchSpec::parse(maker.spec());
+    const std::optional<MatchSpec> wide = MatchSpec::parse(maker.spec());
+    if (!narrow || !wide || !narrow->implies(*wide)) continue;
+    ++implied;
+    for (int tried = 0; tried < 50; ++tried) {
+      const std::string version = maker.version();
+      ASSERT_TRUE(!narrow->admits_version(version) || wide->admits_version(version))
+          << narrow->version << " and " << wide->version << " with " << version;
+    }
+  }
+  EXPECT_GT(implied, 10);
+}
+
 // `./dev test-install cures` runs this.
 TEST(MatchSpecTest, AgreesWithTheRealConda) {
   const char* python = std::getenv("RPATHFIX_CONDA_PYTHON");  // NOLINT(concurrency-mt-unsafe): nothing sets variables

@@ -16,6 +16,22 @@ Spec as_required(const env::Requirement& requirement) {
       requirement.text.substr(colons + 2), channel.argument == "*" ? "" : channel.argument, {}, true, channel.subdir};
 }
 
+/// ">=1,<3" adds nothing to ">=1,<2".
+Specs without_implied(const Specs& specs) {
+  const auto implies = [](const Spec& one, const Spec& other) {
+    const std::optional<env::MatchSpec> narrow = one.parsed();
+    const std::optional<env::MatchSpec> wide = other.parsed();
+    return narrow && wide && narrow->implies(*wide);
+  };
+  Specs kept;
+  for (const Spec& spec : specs) {
+    if (std::ranges::any_of(kept, [&](const Spec& earlier) { return implies(earlier, spec); })) continue;
+    std::erase_if(kept, [&](const Spec& earlier) { return implies(spec, earlier); });
+    kept.push_back(spec);
+  }
+  return kept;
+}
+
 }  // namespace
 
 void requirements(const Finding& chief, Proof& proof) {
@@ -29,7 +45,7 @@ void requirements(const Finding& chief, Proof& proof) {
   Words names;
   for (const Spec& spec : specs) names.push_back(spec.name());
   sort_unique(names);
-  proof.offer({"install " + text::listed(names) + " as required", {Install{specs}}, Basis::recorded});
+  proof.offer({"install " + text::listed(names) + " as required", {Install{without_implied(specs)}}, Basis::recorded});
   if (const Package* source = chief.packages.mismatch.variant_source) {
     proof.offer({"take them in one variant",
                  {Install{{{chief.packages.owner->name + "=*=*" + source->variant(), source->channel_argument}}}}});

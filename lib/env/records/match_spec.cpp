@@ -153,6 +153,20 @@ std::vector<std::string> versions_at_bounds(std::string expression) {
   return versions;
 }
 
+/// Compares two terms of a range, in the forms that conda-build writes: ">=1.2" and "<2.0a0".
+bool is_as_tight(std::string_view own, std::string_view wanted) {
+  const auto bound_after = [](std::string_view sign, std::string_view term) {
+    const bool is_plain = term.starts_with(sign) && !text::contains(term, "*");
+    return is_plain ? CondaVersion::parse(term.substr(sign.size())) : std::nullopt;
+  };
+  const auto is_no_lower = [&](std::string_view sign, std::string_view first, std::string_view second) {
+    const std::optional<CondaVersion> high = bound_after(sign, first);
+    const std::optional<CondaVersion> low = bound_after(sign, second);
+    return high && low && *high >= *low;
+  };
+  return own == wanted || is_no_lower(">=", own, wanted) || is_no_lower("<", wanted, own);
+}
+
 }  // namespace
 
 std::optional<MatchSpec> MatchSpec::parse(std::string_view text) {
@@ -201,6 +215,18 @@ bool MatchSpec::overlaps(const MatchSpec& other) const {
   if (excludes_build(build, other.build) || excludes_build(other.build, build)) return false;
   return std::ranges::any_of(versions_at_bounds(version + " " + other.version), [&](const std::string& candidate) {
     return admits_version(candidate) && other.admits_version(candidate);
+  });
+}
+
+bool MatchSpec::implies(const MatchSpec& other) const {
+  const auto covers = [](const std::string& own, const std::string& wanted) { return wanted.empty() || own == wanted; };
+  if (name != other.name || !covers(build, other.build) || !covers(channel, other.channel) ||
+      !covers(subdir, other.subdir) || (version + other.version).find_first_of("|(") != std::string::npos)
+    return false;
+  const std::vector<std::string_view> own_terms = text::split(version, ',');
+  return std::ranges::all_of(text::split(other.version, ','), [&](std::string_view wanted) {
+    return wanted.empty() ||
+           std::ranges::any_of(own_terms, [&](std::string_view own) { return is_as_tight(own, wanted); });
   });
 }
 

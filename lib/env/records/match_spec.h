@@ -25,6 +25,8 @@ struct MatchSpec {
   bool admits_version(std::string_view candidate) const;
   /// False only if no version and build can satisfy both.
   bool overlaps(const MatchSpec& other) const;
+  /// True only if whatever satisfies this satisfies the other. It is told for plain ranges, such as ">=1,<2", alone.
+  bool implies(const MatchSpec& other) const;
 };
 
 /// The spec of one build, such as "libffi=3.4.2=h0_0", as far as the package tells it.
