@@ -3,13 +3,10 @@
 #include <map>
 
 #include "base/fail.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "package/archive_format.h"
 #include "scan/roots/imported_files.h"
 #include "scan/roots/named_files.h"
-#include "scan/roots/preloading.h"
-#include "scan/simulator.h"
+#include "scan/roots/traced_roots.h"
 
 namespace rpathfix::api {
 namespace {
@@ -51,48 +48,6 @@ std::vector<scan::ActivatedEnvPtr> envs_with(const Session& session, const std::
   fail(errc::not_found, "{} is not there, and is no import or package of {}", operand, prefix);
 }
 
-/// From the folder's listing alone, which is all that most imports need.
-std::vector<scan::Root> imported_modules(const scan::ActivatedEnv& env, const std::string& name) {
-  const scan::ImportedFiles found = scan::imported_files(env, name);
-  dyld::Settings searches_alone = env.settings();
-  searches_alone.check_symbols = searches_alone.check_signatures = false;
-  const scan::Simulator simulator(env.machine(), searches_alone);
-  const scan::Preloading preloading(env, simulator);
-  std::vector<scan::Root> modules;
-  for (const std::string& file : found.outside.empty() ? found.files : std::vector<std::string>()) {
-    const fs::Resolved& real = env.disk().resolve(file);
-    std::optional<scan::Root> root =
-        real.is_file() && file.ends_with(".so") ? scan::root_for(env, real.path, false) : std::nullopt;
-    if (!root || root->kind != scan::Root::Kind::module || root->optional || root->host_is_app) continue;
-    preloading.run(*root);  // As a check does, or torchvision would seem broken without torch.
-    modules.push_back(std::move(*root));
-  }
-  return modules;
-}
-
-/// The first of these that it has: the program of that name, its modules, its libraries, another program, or the
-/// modules of what it requires.
-std::vector<scan::Root> roots_of_package(const scan::ActivatedEnv& env, const std::string& name) {
-  using Kind = scan::Root::Kind;
-  const scan::NamedFiles& named = env.named_files({name});
-  std::map<int, std::vector<scan::Root>> by_rank;
-  for (scan::Root& root : scan::survey(env, {.names = {name}}).roots) {
-    const bool is_own = named.is_own(root.path);
-    if (root.optional || (!is_own && (root.kind != Kind::module || text::contains(root.path, "/lib-dynload/"))))
-      continue;
-    const bool is_namesake = root.path == env.disk().resolve(path::join(env.prefix(), "bin/" + name)).path;
-    const int rank = !is_own                      ? 4
-                     : root.kind == Kind::program ? (is_namesake ? 0 : 3)
-                     : root.kind == Kind::module  ? 1
-                                                  : 2;
-    std::vector<scan::Root>& alike = by_rank[rank];
-    // A trace is of one program.
-    if (alike.empty() || (root.kind != Kind::program && root.host == alike.front().host))
-      alike.push_back(std::move(root));
-  }
-  return by_rank.empty() ? std::vector<scan::Root>() : std::move(by_rank.begin()->second);
-}
-
 }  // namespace
 
 std::vector<std::pair<scan::ActivatedEnvPtr, scan::Scope>> scopes_of(const Session& session,
@@ -123,12 +78,12 @@ std::optional<NamedRoots> roots_to_trace(const Session& session, const std::stri
   if (is_path(session, operand) || !scan::may_be_name(operand)) return std::nullopt;
   if (const std::string prefix = session.envs().default_prefix(); !prefix.empty() && !session.chooses_several()) {
     const scan::ActivatedEnvPtr env = session.envs().at(prefix);
-    if (std::vector<scan::Root> modules = imported_modules(*env, operand); !modules.empty())
+    if (std::vector<scan::Root> modules = scan::modules_of_import(*env, operand); !modules.empty())
       return NamedRoots{env, std::move(modules)};
   }
   const std::vector<scan::ActivatedEnvPtr> envs = envs_with(session, operand);
   if (envs.empty()) return std::nullopt;
-  NamedRoots named{envs.front(), roots_of_package(*envs.front(), operand)};
+  NamedRoots named{envs.front(), scan::roots_of_package(*envs.front(), operand)};
   if (named.roots.empty())
     fail(errc::bad_option, "{} has no compiled code, nor has what it requires; to see whether it imports, use `check`",
          operand);

@@ -109,6 +109,26 @@ TEST_F(ByName, TreeOfAPackageTakesItsProgramItsLibrariesOrWhatItRequires) {
   EXPECT_THAT(refusal_of([](const Inspector& one) { one.trace("six"); }), HasSubstr("has no compiled code"));
 }
 
+TEST_F(ByName, TreeFailsForAFileThatOnlyTheRecordsStillList) {
+  scipy_over_openblas();
+  const std::string lost = env.module("ink/_b");
+  const std::string curl = env.program("curl");
+  const std::string library = env.dylib("libquill.dylib");
+  env.package("py-ink", {env.module("ink/_a"), lost});
+  env.package("curl", {curl, env.dylib("libcurl.dylib")});
+  env.package("quill", {library});
+  for (const std::string& file : {lost, curl, library}) mac.remove(file);
+
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"ink", lost}, {"ink._b", lost}, {"py-ink", lost}, {"curl", curl}, {"quill", library}};
+  for (const auto& [name, file] : cases) {
+    const Trace trace = Inspector(options).trace(name);
+    EXPECT_FALSE(trace.loads()) << name;
+    EXPECT_THAT(to_text(trace), HasSubstr(file.substr(file.rfind('/')))) << name;
+  }
+  for (const char* name : {"ink._a", "scipy"}) EXPECT_TRUE(Inspector(options).trace(name).loads()) << name;
+}
+
 TEST_F(ByName, WhyOfAnImportTellsWhichPackagesRequireIt) {
   env.package("inkpot", {env.module("ink/_core")});
   env.package("quill", {env.module("quill/_core")}, {.depends = {"inkpot >=1"}});
