@@ -61,6 +61,11 @@ class TreePrinter {
     return std::move(out_);
   }
 
+  std::string line_of(const Failure& failure) const {
+    const std::string& file = failure.kind() == "program" ? trace_.program() : failure.referenced_from();
+    return fmt::format("{}: {}\n", Style::plain(shown(file)), fault_line(failure));
+  }
+
  private:
   /// Deeper levels are not indented further, or a long chain would make the text quadratic.
   static constexpr std::size_t most_indented = 32;
@@ -244,6 +249,9 @@ class TreePrinter {
 std::string to_text(const Trace& trace, const TextOptions& options) {
   if (!options.quiet) return render::TreePrinter(trace, options).print();
   if (trace.loads()) return {};
+  // dyld says nothing of a process that the kernel refuses or kills.
+  if (trace.dyld_message().empty() && !trace.failures().empty())
+    return render::TreePrinter(trace, options).line_of(trace.failures().front());
   std::string lines;
   for (const std::string_view line : text::split(trace.dyld_message(), '\n'))
     lines += render::Style::plain(line) + "\n";

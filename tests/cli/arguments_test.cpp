@@ -46,6 +46,8 @@ TEST_F(Arguments, QuietPrintsOneLineForEachProblemAndOtherwiseNothing) {
   EXPECT_THAT(said({"fix", "--dry-run", "-qp", base}), HasSubstr("bin/tool"));
   EXPECT_EQ(said({"fix", "-qyp", base}), "0 ");
   EXPECT_EQ(said({"tree", "-q", tool}), "0 ");
+  EXPECT_THAT(said({"tree", "-q", mac.symlink(base + "/bin/gone", "nowhere")}),
+              testing::MatchesRegex("1 [^\n]*: it cannot start: [^\n]*\n"));
 }
 
 TEST_F(Arguments, AValueOrAPathMayBeSpeltLikeACommand) {
