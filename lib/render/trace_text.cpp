@@ -250,8 +250,10 @@ std::string to_text(const Trace& trace, const TextOptions& options) {
   if (!options.quiet) return render::TreePrinter(trace, options).print();
   if (trace.loads()) return {};
   // dyld says nothing of a process that the kernel refuses or kills.
-  if (trace.dyld_message().empty() && !trace.failures().empty())
-    return render::TreePrinter(trace, options).line_of(trace.failures().front());
+  for (const Failure& failure : trace.failures()) {
+    if (trace.dyld_message().empty() && (failure.kind() == "program" || failure.kind() == "killed"))
+      return render::TreePrinter(trace, options).line_of(failure);
+  }
   std::string lines;
   for (const std::string_view line : text::split(trace.dyld_message(), '\n'))
     lines += render::Style::plain(line) + "\n";

@@ -12,6 +12,7 @@
 #include "scan/roots/imported_files.h"
 #include "scan/roots/named_files.h"
 #include "scan/roots/preloading.h"
+#include "scan/roots/recorded_roots.h"
 #include "scan/simulator.h"
 #include "scan/survey.h"
 
@@ -20,6 +21,13 @@ namespace {
 
 /// The first is what the user most likely means. A lost program may have been a script.
 enum class Choice : std::uint8_t { namesake, modules, libraries, program, required_modules, lost_program };
+
+/// Spares the listing of the whole environment, and for the name of one module, the records too.
+bool lacks_listed_binary(const ActivatedEnv& env, const std::string& start) {
+  return start.ends_with('/') &&
+         std::ranges::any_of(listed_binaries_in(env, start.substr(0, start.size() - 1)),
+                             [&](const std::string& file) { return !env.disk().resolve(file); });
+}
 
 std::vector<Root> lost_roots_of(const ActivatedEnv& env, const std::string& name) {
   std::vector<Root> roots;
@@ -60,9 +68,8 @@ std::vector<Root> modules_of_import(const ActivatedEnv& env, const std::string& 
     preloading.run(*root);  // As a check does, or torchvision would seem broken without torch.
     modules.push_back(std::move(*root));
   }
-  // The name of one module needs no record.
-  const auto is_folder = [](const std::string& start) { return start.ends_with('/'); };
-  if (modules.empty() || std::ranges::none_of(found.starts, is_folder)) return modules;
+  const auto may_have_lost = [&](const std::string& start) { return lacks_listed_binary(env, start); };
+  if (modules.empty() || std::ranges::none_of(found.starts, may_have_lost)) return modules;
   for (Root& lost : lost_roots_of(env, name)) {
     if (lost.kind == Root::Kind::module) modules.push_back(std::move(lost));
   }
