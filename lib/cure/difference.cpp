@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/folding.h"
 #include "base/path.h"
@@ -105,6 +106,8 @@ class UnseenPackages {
 struct Earlier {
   Ids failures;  ///< With their symbols.
   std::map<std::string, scan::Severity> roots;
+  /// Each root that failed with no program to open it, and its failure. That was in doubt, and a python only shows it.
+  std::set<std::pair<std::string, std::string>> without_host;
 
   explicit Earlier(const Diagnosis& before) {
     for (const scan::Root& root : before.roots) roots.emplace(root.path, scan::Severity::none);
@@ -113,19 +116,24 @@ struct Earlier {
       for (const std::string& path : finding.paths)
         failures.insert(std::string(finding.rule->name) + '\0' + owner_or_path(*before.env, path));
       for (const Fault& fault : finding.faults) {
-        failures.insert(request_id(*before.env, fault) + '\0' + fault.symbol);
+        const std::string failure = request_id(*before.env, fault) + '\0' + fault.symbol;
+        failures.insert(failure);
         for (const std::size_t position : fault.roots) {
-          scan::Severity& gravest = roots[before.roots[position].path];
-          gravest = std::max(gravest, fault.severity);
+          const scan::Root& root = before.roots[position];
+          roots[root.path] = std::max(roots[root.path], fault.severity);
+          if (root.host.empty()) without_host.emplace(root.path, failure);
         }
       }
     }
   }
 
   bool is_worsened_by(const Diagnosis& after, const Fault& fault) const {
+    const std::string failure = request_id(*after.env, fault) + '\0' + fault.symbol;
     return std::ranges::any_of(fault.roots, [&](std::size_t position) {
-      const auto root = roots.find(after.roots[position].path);
-      return root != roots.end() && root->second < fault.severity;
+      const scan::Root& root = after.roots[position];
+      if (!root.host.empty() && without_host.contains({root.path, failure})) return false;
+      const auto earlier = roots.find(root.path);
+      return earlier != roots.end() && earlier->second < fault.severity;
     });
   }
 };

@@ -1,6 +1,7 @@
 // `fix --packages` and `preview`, with a script for the client. client_faults_test.cpp and
 // tests/package/cures_test.py have the real ones.
 
+#include <algorithm>
 #include <filesystem>
 
 #include <fmt/format.h>
@@ -75,6 +76,18 @@ TEST_F(FixPackages, APlanThatRemovesWhatWasAskedForIsNotRun) {
   EXPECT_EQ(ran.status, 1);
   EXPECT_THAT(ran.out, HasSubstr("it would remove tool, which you asked for"));
   EXPECT_FALSE(is_installed());
+}
+
+TEST_F(FixPackages, AnErrorThatARepairUncoversGoesToTheClient) {
+  const std::string inner = base + "/lib/inner/libmiddle.dylib";
+  mac.write(inner, link_dylib({.id = "@rpath/libmiddle.dylib", .needs = {{"@rpath/libfoo.1.dylib"}}}), 0755);
+  mac.write(SmallMac::tool, link_program({.needs = {{"@rpath/libmiddle.dylib"}}, .rpaths = {"@loader_path/../lib"}}),
+            0755);
+  const Ran ran = run(here({"fix", "--packages", "--yes", "--format", "json"}));
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  EXPECT_TRUE(is_installed());
+  EXPECT_EQ(std::ranges::count(ran.out, '\n'), 1) << "one document tells of it all";
+  EXPECT_THAT(ran.out, testing::AllOf(HasSubstr(R"("state":"applied")"), HasSubstr(R"("remaining":[])")));
 }
 
 TEST_F(FixPackages, APlanThatLeavesTheErrorIsNotRun) {

@@ -93,5 +93,33 @@ TEST(Worlds, ABinaryThatIsASoftLinkIntoTheCacheIsReplaced) {
   }
 }
 
+/// The module's error is only a warning while there is no python to import it.
+void lose_python_and_a_library(Lab& lab) {
+  const std::string module = link_bundle({.arch = "x86_64", .needs = {{"@rpath/libquill.1.dylib"}}});
+  lab.publish({{"bin/python3.11", Lab::program()}, {"bin/python", "python3.11", Member::Type::link}},
+              {.name = "python", .version = "3.11.0"});
+  lab.publish({{"lib/libquill.1.dylib", Lab::library("libquill.1.dylib")}}, {.name = "quill"});
+  lab.publish({{"lib/python3.11/site-packages/ink/_core.cpython-311-darwin.so", module}},
+              {.name = "ink", .depends = {"python", "quill"}});
+  lab.publish({{"share/pip/README", "#"}}, {.name = "pip", .depends = {"python"}});
+  lab.client("create", {"ink"});
+  lab.client("remove", {"--force", "quill"});
+  lab.remove(Lab::prefix + "/bin/python3.11");
+}
+
+TEST(Worlds, AnErrorBehindALostPythonIsCuredInTheSameRun) {
+  if (Lab::real_client().empty()) GTEST_SKIP() << "micromamba is not on PATH";
+  for (const bool is_cleaned : {false, true}) {
+    Lab lab;
+    lose_python_and_a_library(lab);
+    if (is_cleaned) std::filesystem::remove_all(lab.at(Lab::cache));
+    const Ran ran = lab.rpathfix({"fix", "--packages", "--yes"});
+    EXPECT_EQ(ran.status, 0) << ran.out;
+    EXPECT_THAT(ran.out, testing::Not(HasSubstr("a new error")));
+    for (const char* file : {"/bin/python", "/lib/libquill.1.dylib"})
+      EXPECT_TRUE(std::filesystem::exists(lab.at(Lab::prefix + file))) << file << "\n" << ran.out;
+  }
+}
+
 }  // namespace
 }  // namespace rpathfix::test

@@ -38,6 +38,22 @@ TEST_F(PreviewTest, SaysWhatAPlanMendsAndNotWhatStaysBroken) {
   EXPECT_FALSE(preview(plan_of("libwdg", "2.0", "2.0")).mends(finding));
 }
 
+TEST_F(PreviewTest, APythonThatComesBackIsNotBlamedForWhatItsModulesLacked) {
+  env.package("python", {env.python, env.prefix + "/bin/python"}, {.version = "3.9.7", .cached = true});
+  mac.remove(env.python);
+  const std::string reinstall = plan_of("python", "3.9.7", "3.9.7");
+  env.package("lone", {env.module("lone/_c", {.needs = {{"@rpath/libqq.3.dylib"}}})});
+  ASSERT_THAT(labels(), ElementsAre("error[missing-file]", "warning[missing-library]"));
+  EXPECT_THAT(labels_of(preview(reinstall).findings()), IsEmpty());
+  EXPECT_THAT(labels_of(preview(reinstall).mended()), ElementsAre("error[missing-file]"));
+
+  const std::string with_upgrade = R"({"success": true, "actions": {"LINK": [
+      {"name": "python", "version": "3.9.7", "build_string": "h0_0"},
+      {"name": "libwdg", "version": "2.0", "build_string": "h0_0"}]}})";
+  ASSERT_THAT(labels_of(preview(with_upgrade).findings()), ElementsAre("error[other-version]"));
+  EXPECT_THAT(preview(with_upgrade).findings().front().affected(), ElementsAre(module));
+}
+
 TEST_F(PreviewTest, WhatIsNotDownloadedIsNoError) {
   const Preview foreseen = preview(plan_of("libwdg", "1.0", "3.0"));
   EXPECT_FALSE(foreseen.broken());

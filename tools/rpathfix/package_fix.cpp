@@ -67,8 +67,8 @@ std::string objection_to(const Preview& preview, const Candidate& candidate, con
 class PackageFix {
  public:
   PackageFix(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
-             std::vector<ClientRun>& runs, PlanOptions& tried)
-      : arguments_(arguments), options_(options), style_(style), console_(console), runs_(runs), tried_(tried) {}
+             FixLog& done)
+      : arguments_(arguments), options_(options), style_(style), console_(console), done_(done) {}
 
   void run() {
     // A download or a transaction changes which cures are known, so each attempt starts from a new check.
@@ -94,7 +94,7 @@ class PackageFix {
                                  std::ranges::none_of(finding.cures(), &Cure::is_transaction);
       if (finding.severity() == "error" && !finding.environment().empty() && finding.archive().empty() &&
           !is_for_repair && std::ranges::count(report.frozen(), finding.prefix()) == 0 &&
-          !left_alone_.contains(finding.prefix()) && std::ranges::none_of(runs_, is_planned))
+          !left_alone_.contains(finding.prefix()) && std::ranges::none_of(done_.runs, is_planned))
         by_prefix[finding.prefix()].push_back(finding);
     }
     return std::ranges::any_of(by_prefix, [&](const auto& one) {
@@ -122,11 +122,11 @@ class PackageFix {
     if (!asked_.insert(key).second) return false;
     const std::optional<BuildSearch> search = searched(errors);
     if (!search) return false;
-    tried_.searches.push_back(*search);
+    done_.tried.searches.push_back(*search);
     if (search->installs().empty()) return false;
-    const std::size_t position = runs_.size();
+    const std::size_t position = done_.runs.size();
     attempt({errors.front(), search->cures().front(), &*search});
-    if (runs_.size() > position && !runs_.back().applied) left_alone_.insert(prefix);
+    if (done_.runs.size() > position && !done_.runs.back().applied) left_alone_.insert(prefix);
     return true;
   }
 
@@ -153,8 +153,7 @@ class PackageFix {
   }
 
   void tell_of_interruption() {
-    console_.tell(has_started_client(runs_) ? "rpathfix: interrupted\n"
-                                            : "rpathfix: interrupted; nothing was changed\n");
+    console_.tell(done_.has_changed() ? "rpathfix: interrupted\n" : "rpathfix: interrupted; nothing was changed\n");
   }
 
   /// However it ends, what was moved is put back, and what the client did is told.
@@ -166,7 +165,7 @@ class PackageFix {
     for (const Step& command : commands) say(fmt::format("    {}\n", printable(shell_command(command))));
     const Interruptible interruptible;
     ClientGuard guard(finding, cure, options_);
-    const std::size_t position = runs_.size();
+    const std::size_t position = done_.runs.size();
     std::optional<Error> stop;
     try {
       try_out(guard, commands, candidate);
@@ -174,14 +173,14 @@ class PackageFix {
       stop = error;
     }
     const ClientOutcome outcome = guard.end();
-    if (runs_.size() > position && runs_.back().outcome) conclude(runs_.back(), outcome);
+    if (done_.runs.size() > position && done_.runs.back().outcome) conclude(done_.runs.back(), outcome);
     if (Interruptible::is_interrupted()) {
       tell_of_interruption();
     } else if (stop) {
       // These stand in the way of every cure.
       if (std::ranges::count(std::array{"changed", "frozen", "half-applied", "locked"}, stop->code()) > 0) throw *stop;
       say(fmt::format("That is of no use, since {}.\n\n", printable(stop->what())));
-      if (stop->code() == "refused") tried_.failed_cures.push_back(cure);
+      if (stop->code() == "refused") done_.tried.failed_cures.push_back(cure);
     }
     return true;
   }
@@ -215,8 +214,8 @@ class PackageFix {
       throw Error("refused", objection);
 
     say("\n" + to_text(preview, style_));
-    runs_.push_back({commands.front(), preview});
-    if (agreed("Carry out this plan?", finding)) carry_out(guard, runs_.back());
+    done_.runs.push_back({commands.front(), preview});
+    if (agreed("Carry out this plan?", finding)) carry_out(guard, done_.runs.back());
   }
 
   /// False if the user does not agree.
@@ -296,8 +295,7 @@ class PackageFix {
   const Options& options_;
   const TextOptions& style_;
   Console& console_;
-  std::vector<ClientRun>& runs_;
-  PlanOptions& tried_;
+  FixLog& done_;
   ClientCatalog catalog_{arguments_, console_};
   std::set<Step> asked_;              ///< The commands that were tried, and the errors that were searched for.
   std::set<std::string> left_alone_;  ///< Prefixes for which the user said no, or the client failed.
@@ -305,7 +303,7 @@ class PackageFix {
 
 }  // namespace
 
-bool has_started_client(const std::vector<ClientRun>& runs) {
+bool FixLog::has_started_client() const {
   return std::ranges::any_of(runs, [](const ClientRun& run) { return run.outcome.has_value(); });
 }
 
@@ -324,8 +322,10 @@ std::vector<std::string> lost_packages(const std::vector<ClientRun>& runs) {
 }
 
 void fix_packages(const Arguments& arguments, const Options& options, const TextOptions& style, Console& console,
-                  std::vector<ClientRun>& runs, PlanOptions& tried) {
-  PackageFix(arguments, options, style, console, runs, tried).run();
+                  FixLog& done, const std::function<bool()>& repair_files) {
+  PackageFix fix(arguments, options, style, console, done);
+  fix.run();
+  while (repair_files()) fix.run();
 }
 
 }  // namespace rpathfix::cli
